@@ -1,5 +1,6 @@
 """What every method shares: input rules, scaling, and evaluation in blocks."""
 
+import math
 import sys
 import warnings
 from abc import ABC, abstractmethod
@@ -116,7 +117,7 @@ class Surrogate(RegressorMixin, BaseEstimator, ABC):
                 f"X has {queries.shape[1]} features, but {type(self).__name__} is expecting {d} "
                 f"features as input.{hint}"
             )
-        for j in np.flatnonzero(~self._frame.varying):
+        for j in (~self._frame.varying).nonzero()[0]:
             if not np.allclose(queries[:, j], self._first_site[j], rtol=1e-6, atol=0):
                 warn(
                     f"Column {self._columns[j] if self._columns else int(j)!r} was constant at "
@@ -153,22 +154,24 @@ class Surrogate(RegressorMixin, BaseEstimator, ABC):
         """Scale the sorted data, merging repeats for an interpolator."""
         rule = self._scale_rule()
         check_choice("scale", rule, SCALES)
-        z = _standardise(y)[0]
-        self.scale_ = choose_scale(X, z, self.interpolates) if rule == "auto" else rule
-        site = np.arange(len(X))
+        each, site = Frame.around(X, "each"), np.arange(len(X))
+        z, self._y_mean, self._y_sd = _standardise(y)
+        self.scale_ = choose_scale(X, z, each.unit, self.interpolates) if rule == "auto" else rule
+        self._frame = each.common() if self.scale_ == "common" else each
+        U = self._frame.to_unit(X)
         if self.interpolates:
             try:
-                site = merge_repeats(Frame.around(X, self.scale_).to_unit(X), z, order)
+                site = merge_repeats(U, z, order)
             except ConflictingSites:
                 if rule != "auto":
                     raise
                 # Sites that differ only in a narrow input are far apart once it is stretched.
-                self.scale_ = "each"
-                site = merge_repeats(Frame.around(X, "each").to_unit(X), z, order)
-        kept = np.unique(site, return_index=True)[1]
-        self._frame = Frame.around(X, self.scale_)
-        self._sites = self._frame.to_unit(X[kept])
-        self._values, self._y_mean, self._y_sd = _standardise(y[kept])
+                self.scale_, self._frame, U = "each", each, each.to_unit(X)
+                site = merge_repeats(U, z, order)
+        if site.max() < len(X) - 1:
+            kept = np.unique(site, return_index=True)[1]
+            U, (z, self._y_mean, self._y_sd) = U[kept], _standardise(y[kept])
+        self._sites, self._values = U, z
         # Indexing anything that is kept by site with this gives it in the user's row order.
         self._site_of_row = np.empty_like(site)
         self._site_of_row[order] = site
@@ -204,14 +207,17 @@ def warn(message: str) -> None:
 
 def sorted_rows(X: Array, y: Array) -> Indices:
     """The order that sorts by each input in turn, and then by y."""
-    order = np.argsort(X[:, 0])
-    has_ties = (np.diff(X[order, 0]) == 0).any()
+    order = X[:, 0].argsort()
+    first = X[order, 0]
+    has_ties = (first[1:] == first[:-1]).any()
     return np.lexsort((y, *X.T[::-1])) if has_ties else order
 
 
 def _standardise(y: Array) -> tuple[Array, float, float]:
-    if not varies(y.min(), y.max()):
+    low, high = y.min(), y.max()
+    if not varies(low, high):
         return np.zeros_like(y), float(y[0]), 1.0
-    mean, spread = float(y.mean()), float(np.ptp(y))
-    sd = spread * float(np.std((y - mean) / spread))  # squaring y itself could overflow
+    mean, spread = float(y.sum()) / len(y), float(high - low)
+    z = (y - mean) / spread  # squaring y itself could overflow
+    sd = spread * math.sqrt(np.square(z).sum() / len(z))
     return (y - mean) / sd, mean, sd

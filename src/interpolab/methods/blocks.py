@@ -1,6 +1,8 @@
 """Evaluate many queries in pieces that fit the processor's cache, on every core."""
 
+import math
 import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,19 +11,22 @@ from threading import Lock
 
 import numpy as np
 from joblib import cpu_count
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 from interpolab.methods.inputs import Array
 from interpolab.progress import progress
 
 # Larger blocks leave the cache; with smaller ones, threads queue for the interpreter.
 BLOCK_ENTRIES = 180_000
-BLOCKS_A_TASK = 32
-FEWEST_BLOCKS_FOR_THREADS = 4
+FEWEST_BLOCKS = 3  # a smaller job is quickest whole
 MOST_THREADS = 8  # beyond this, threads mostly wait for the interpreter
 
 _blas_lock = Lock()
-_blas_limits: list = []
+_blas_limits: list[list[tuple[LibController, int]]] = []
+
+# glibc hands back freed memory beyond twice the largest array yet freed (see mallopt), so a block
+# with two arrays would spend most of its time on page faults. This one is freed at once, unused.
+np.empty(10 * BLOCK_ENTRIES)
 
 
 def in_blocks(function: Callable[[Array], Array], points: Array, width: int) -> Array:
@@ -30,27 +35,33 @@ def in_blocks(function: Callable[[Array], Array], points: Array, width: int) -> 
     ``width`` is the number of floats that ``function`` works on for each row. The blocks do not
     depend on the number of threads, so neither does the result.
     """
-    rows = max(1, BLOCK_ENTRIES // max(width, 1))
-    if len(points) <= rows:
+    count = math.ceil(len(points) / max(1, BLOCK_ENTRIES // max(width, 1)))
+    if count < FEWEST_BLOCKS:
         return function(points)
+    rows = math.ceil(len(points) / count)
+    starts = range(0, len(points), rows)
+    waiting, results = deque(starts), {}
 
-    def fill(starts: range) -> None:
-        for start in starts:
-            result[start : start + rows] = function(points[start : start + rows])
+    def work(until_left: int = 0) -> None:
+        while len(waiting) > until_left:
+            try:
+                start = waiting.popleft()
+            except IndexError:  # another thread took the last
+                return
+            results[start] = function(points[start : start + rows])
 
+    # The caller works too, so a helper that is late, or busy with another call, delays nothing.
     with one_blas_thread():
-        first = function(points[:rows])
-        result = np.empty((len(points), *first.shape[1:]), first.dtype)
-        result[:rows] = first
-        starts = range(rows, len(points), rows)
-        threads = thread_count() if len(starts) >= FEWEST_BLOCKS_FOR_THREADS else 1
-        n_tasks = max(threads, len(starts) // BLOCKS_A_TASK)
-        tasks = [starts[task::n_tasks] for task in range(n_tasks)]
-        with ThreadPoolExecutor(threads) as pool:
-            done = pool.map(fill, tasks) if threads > 1 else map(fill, tasks)
-            for _ in progress(done, "Evaluating", n_tasks):
-                pass
-    return result
+        helpers = [_pool(os.getpid()).submit(work) for _ in starts[1 : thread_count()]]
+        try:
+            for left in progress(range(len(starts))[::-1], "Evaluating"):
+                work(left)
+        finally:
+            waiting.clear()
+            started = [helper for helper in helpers if not helper.cancel()]
+            for helper in started:
+                helper.result()
+    return np.concatenate([results.pop(start) for start in starts])
 
 
 def thread_count() -> int:
@@ -64,18 +75,27 @@ def one_blas_thread() -> Iterator[None]:
     """Stop BLAS from starting threads of its own, which only slow small products down."""
     # The limit is global, so overlapping callers share one stack and the last out restores it.
     with _blas_lock:
-        _blas_limits.append(None if _blas_limits else _blas().limit(limits=1))
+        libraries = [] if _blas_limits else _blas()
+        _blas_limits.append([(library, library.get_num_threads()) for library in libraries])
+        for library in libraries:
+            library.set_num_threads(1)
     try:
         yield
     finally:
         with _blas_lock:
-            if limit := _blas_limits.pop():
-                limit.restore_original_limits()
+            for library, threads in _blas_limits.pop():
+                library.set_num_threads(threads)
 
 
 _cores = cache(cpu_count)
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Threads are kept, as starting one costs as much as a block. A forked process has its own."""
+    return ThreadPoolExecutor(MOST_THREADS - 1, "interpolab")
+
+
+@cache
+def _blas() -> list[LibController]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers

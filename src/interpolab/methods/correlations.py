@@ -7,9 +7,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from interpolab.methods.inputs import Array
+from interpolab.methods.kernels import decay
 
 CACHED_ENTRIES = 60_000  # two arrays of this size fit in a 1 MB cache
-NEGLIGIBLE = -100.0  # exponents stop here: products of smaller numbers underflow, which is slow
 AT_A_SITE = 1e-20  # s below which a cusp's slope is taken as 0, the mean of its sides
 
 
@@ -39,40 +39,32 @@ def _between(function: Callable[[Array], Array], A: Array, B: Array) -> Array:
     return s
 
 
-def _decay(t: Array, rate: float = 1.0) -> Array:
-    """exp(−rate t), in place."""
-    t *= -rate
-    if t.min(initial=0) < NEGLIGIBLE:
-        np.maximum(t, NEGLIGIBLE, out=t)
-    return np.exp(t, out=t)
-
-
 def _root(s: Array, factor: float) -> Array:
     s *= factor
     return np.sqrt(s, out=s)
 
 
 def _gaussian(s: Array) -> Array:
-    return _decay(s, 0.5)
+    return decay(s, 0.5)
 
 
 def _matern52(s: Array) -> Array:
     t = _root(s, 5)
-    return ((t * (1 / 3) + 1) * t + 1) * _decay(t)
+    return ((t * (1 / 3) + 1) * t + 1) * decay(t)
 
 
 def _matern52_slope(s: Array) -> Array:
     t = _root(s, 5)
-    return (t + 1) * (-5 / 3) * _decay(t)
+    return (t + 1) * (-5 / 3) * decay(t)
 
 
 def _matern32(s: Array) -> Array:
     t = _root(s, 3)
-    return (t + 1) * _decay(t)
+    return (t + 1) * decay(t)
 
 
 def _exponential(s: Array) -> Array:
-    return _decay(np.sqrt(s, out=s))
+    return decay(np.sqrt(s, out=s))
 
 
 def _spherical(s: Array) -> Array:
@@ -87,7 +79,7 @@ def _over_r(s: Array) -> Array:
 CORRELATIONS = {
     "gaussian": Correlation(_gaussian, lambda s: -_gaussian(s)),
     "matern52": Correlation(_matern52, _matern52_slope),
-    "matern32": Correlation(_matern32, lambda s: -3 * _decay(_root(s, 3))),
+    "matern32": Correlation(_matern32, lambda s: -3 * decay(_root(s, 3))),
     "exponential": Correlation(_exponential, lambda s: -_over_r(s) * _exponential(s)),
     "spherical": Correlation(_spherical, lambda s: 1.5 * np.minimum(s - 1, 0) * _over_r(s), 3),
 }

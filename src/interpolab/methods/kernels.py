@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
+from interpolab.methods.distances import squared_distances
 from interpolab.methods.inputs import Array
 
 TINY = 1e-300  # keeps log(s) and 1/s finite at a site, where a zero factor then removes them
-NO_UNDERFLOW = -600.0  # exp() is many times slower where it underflows
+NEGLIGIBLE = -100.0  # exponents stop here: products of smaller numbers underflow, which is slow
 
 
 @dataclass(frozen=True)
@@ -28,20 +28,23 @@ class Kernel:
         values *= self.factor
         return values
 
-    def sum(self, queries: Array, sites: Array, sigma: float, weights: Array) -> Array:
-        """That matrix times the weights."""
-        return self.shape(squared_distances(queries, sites), sigma) @ (self.factor * weights)
-
-
-def squared_distances(A: Array, B: Array) -> Array:
-    """From each row of A to each row of B. SciPy is fastest with the longer list second."""
-    return cdist(A, B, "sqeuclidean") if len(A) <= len(B) else cdist(B, A, "sqeuclidean").T
+    def sum(self, s: Array, sigma: float, weights: Array) -> Array:
+        """That matrix times the weights, from its squared distances, which are overwritten."""
+        return self.shape(s, sigma) @ (self.factor * weights)
 
 
 def weighted_offsets(factors: Array, queries: Array, sites: Array) -> Array:
     """Σⱼ factorsᵢⱼ (queriesᵢ − sitesⱼ): the form that the gradient of any radial sum takes."""
     columns = zip(queries.T, sites.T, strict=True)
     return np.column_stack([np.vecdot(factors, q[:, None] - s) for q, s in columns])
+
+
+def decay(t: Array, rate: float = 1.0) -> Array:
+    """exp(−rate t), in place."""
+    t *= -rate
+    if t.min(initial=0) < NEGLIGIBLE:
+        np.maximum(t, NEGLIGIBLE, out=t)
+    return np.exp(t, out=t)
 
 
 def _linear(s: Array, sigma: float) -> Array:
@@ -60,8 +63,7 @@ def _thin_plate(s: Array, sigma: float) -> Array:
 
 
 def _gaussian(s: Array, sigma: float) -> Array:
-    s *= -0.5 / sigma**2
-    return np.exp(np.maximum(s, NO_UNDERFLOW, out=s), out=s)
+    return decay(s, 0.5 / sigma**2)
 
 
 def _multiquadric(s: Array, sigma: float) -> Array:

@@ -6,9 +6,11 @@ definite across Q, so Cholesky solves it in half the time of the usual LU. Writi
 residual at site i when that site is left out is wᵢ / Gᵢᵢ (Rippa, 1999).
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import blas, eigh, lapack
 
 from interpolab.methods.inputs import Array
@@ -33,7 +35,7 @@ class Trial(NamedTuple):
 
 def polynomial_terms(U: Array, degree: int) -> Array:
     """The matrix P: a column of ones, and the inputs too if ``degree`` is 1."""
-    return np.column_stack([np.ones(len(U)), U[:, : degree * U.shape[1]]])
+    return np.concatenate([np.ones((len(U), 1)), U[:, : degree * U.shape[1]]], axis=1)
 
 
 class RadialSystem:
@@ -42,11 +44,15 @@ class RadialSystem:
     def __init__(self, kernel: Kernel, sigma: float, U: Array) -> None:
         self.K = kernel.matrix(U, U, sigma)
         self.P = polynomial_terms(U, kernel.degree)
-        self.Q = np.linalg.qr(self.P)[0]
-        self.removable = 1 - np.vecdot(self.Q, self.Q) > LEAST_FREEDOM
+        self.Q = lapack.dorgqr(*lapack.dgeqrf(self.P)[:2])[0]
         self.size = max(float(np.linalg.norm(self.K)), 1.0)  # r² log r is 0 at r = 1, so K can be
         # Flat kernels are singular to rounding; a diagonal of that size makes them repeatable.
         self.jitter = ROUNDING * self.size if kernel.has_sigma else 0.0
+
+    @cached_property
+    def removable(self) -> NDArray[np.bool_]:
+        """Which sites can be left out."""
+        return 1 - np.vecdot(self.Q, self.Q) > LEAST_FREEDOM
 
     def solve(self, z: Array, smoothing: float) -> tuple[Array, Array, float]:
         """The weights w, the coefficients c, and the most by which they miss an equation."""
@@ -54,7 +60,7 @@ class RadialSystem:
             lapack.dpotrs(self._factor(smoothing)[0], self._project(z), lower=True)[0]
         )
         rest = z - self.K @ w - smoothing * w
-        c = np.asarray(np.linalg.lstsq(self.P, rest)[0], dtype=float)
+        c = lapack.dgels(self.P, rest)[1][: self.P.shape[1]]
         return w, c, float(np.abs(rest - self.P @ c).max())
 
     def leave_one_out(self, z: Array, smoothing: float) -> Trial:

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from interpolab.methods.base import MISFIT_LIMIT, SmoothSurrogate, warn
+from interpolab.methods.distances import Ruler, squared_distances
 from interpolab.methods.inputs import Array, check_choice, check_number, is_auto
-from interpolab.methods.kernels import KERNELS, Kernel, squared_distances, weighted_offsets
+from interpolab.methods.kernels import KERNELS, Kernel, weighted_offsets
 from interpolab.methods.radial_system import RadialSystem, Trial
 from interpolab.methods.sites import require_span, thin_out
 from interpolab.progress import progress
@@ -117,6 +118,7 @@ class RBF(SmoothSurrogate):
                 f"deviations of y: {cause}, or use smoothing='auto'."
             )
         self._sigma, self._weights, self._polynomial = sigma, w, c
+        self._ruler = Ruler(U, sigma if kernel.has_sigma else np.inf)
         self.sigma_ = sigma if kernel.has_sigma else None
         self.smoothing_ = smoothing
 
@@ -151,7 +153,7 @@ class RBF(SmoothSurrogate):
         return 10 ** (best / STEPS_A_DECADE), trial(best).smoothing
 
     def _predict(self, U: Array) -> Array:
-        surface = self._kernel.sum(U, self._sites, self._sigma, self._weights)
+        surface = self._kernel.sum(self._ruler(U), self._sigma, self._weights)
         surface += self._polynomial[0]
         return surface + U @ self._polynomial[1:] if self._kernel.degree else surface
 

@@ -33,23 +33,25 @@ class Frame:
         columns = np.ascontiguousarray(X.T)
         low, high = columns.min(axis=1), columns.max(axis=1)
         varying = varies(low, high)
-        unit = (high - low)[varying]
-        if scale == "common":
-            unit = np.full_like(unit, unit.max(initial=0))
-        return cls(low[varying], unit, varying)
+        each = cls(low[varying], (high - low)[varying], varying)
+        return each.common() if scale == "common" else each
+
+    def common(self) -> "Frame":
+        """The same map with the longest unit for every input."""
+        return Frame(self.origin, np.full(len(self.unit), self.unit.max(initial=0)), self.varying)
 
     def to_unit(self, X: Array) -> Array:
         """Scaled coordinates, with shape (m, number of inputs that vary)."""
         # Column by column is several times faster than broadcasting along rows this short.
         U = np.empty((len(X), len(self.unit)))
-        for k, j in enumerate(np.flatnonzero(self.varying)):
+        for k, j in enumerate(self.varying.nonzero()[0]):
             np.divide(X[:, j] - self.origin[k], self.unit[k], out=U[:, k])
         return U
 
 
 def count_varying(X: Array) -> int:
     """The number of inputs that are not constant."""
-    return int(Frame.around(X, "each").varying.sum())
+    return len(Frame.around(X, "each").unit)
 
 
 def varies(low: Array, high: Array) -> NDArray[np.bool_]:
@@ -57,9 +59,8 @@ def varies(low: Array, high: Array) -> NDArray[np.bool_]:
     return high - low > 4 * np.spacing(np.maximum(np.abs(low), np.abs(high)))
 
 
-def choose_scale(X: Array, z: Array, interpolating: bool) -> str:
+def choose_scale(X: Array, z: Array, ranges: Array, interpolating: bool) -> str:
     """Choose between "common" and "each" by the leave-one-out error of a thin plate spline."""
-    ranges = Frame.around(X, "each").unit
     aspect = ranges.max() / ranges.min()
     if aspect < NEARLY_SQUARE:
         return "common"

@@ -5,6 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
+from interpolab.methods.distances import squared_distances
 from interpolab.methods.inputs import Array, Indices, list_rows
 
 # Distances are fractions of the sites' range; values are in standard deviations of y.
@@ -13,6 +14,7 @@ SAME_VALUE = 1e-9
 CLOSE = 1e-4
 STEEP = 100.0
 NEIGHBOURS_CHECKED = 4
+FEW_SITES = 100  # measuring every pair is then quicker than building a tree
 FLAT = 1e-6
 
 
@@ -25,6 +27,8 @@ def merge_repeats(U: Array, z: Array, rows: Indices) -> Indices:
 
     Returns the site of each row. ``rows`` holds the caller's row numbers, for the message.
     """
+    if len(U) <= FEW_SITES and np.count_nonzero(squared_distances(U, U) < CLOSE**2) == len(U):
+        return np.arange(len(U))
     # Exact repeats go first, or many copies of one row would hide its other neighbours.
     is_new = np.append(True, (U[1:] != U[:-1]).any(axis=1) | (np.diff(z) > SAME_VALUE))
     U, z, rows = U[is_new], z[is_new], rows[is_new]
@@ -69,7 +73,8 @@ def require_span(U: Array, needed_by: str) -> None:
 
 def spans(U: Array) -> bool:
     """Whether the sites spread in every direction, whatever the units of each."""
-    widths = np.linalg.svd((U - U.mean(axis=0)) / np.ptp(U, axis=0), compute_uv=False)
+    offsets = (U - U.sum(axis=0) / len(U)) / (U.max(axis=0) - U.min(axis=0))
+    widths = np.linalg.svd(offsets, compute_uv=False)
     return bool(widths[-1] > FLAT * widths[0])
 
 

@@ -43,6 +43,6 @@ class ThinPlateSpline(RBF):
                 f"A plate has two inputs, and this model has {U.shape[1]} that vary. In any other "
                 "dimension r² log r does not minimise the bending energy."
             )
-        Kw = in_blocks(lambda block: self._kernel.sum(block, U, 1.0, w), U, len(U))
+        Kw = in_blocks(lambda block: self._kernel.sum(self._ruler(block), 1.0, w), U, len(U))
         length = self._frame.unit[0] if self.scale_ == "common" else 1.0
         return float(8 * np.pi * max(float(w @ Kw), 0.0) * (self._y_sd / length) ** 2)

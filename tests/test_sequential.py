@@ -155,6 +155,7 @@ def test_an_interpolator_takes_any_value_at_a_suggestion(goal, isotropic):
 @pytest.mark.parametrize("goal", GOALS)
 def test_suggestions_are_repeatable_and_leave_the_model_alone(goal):
     model, X = fitted()
+    model.predict(X)  # which fills its caches
     before = pickle.dumps(model)
     first = il.suggest(model, SQUARE, 3, goal)
     assert pickle.dumps(model) == before

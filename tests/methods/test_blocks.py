@@ -1,3 +1,11 @@
+import multiprocessing
+import os
+import platform
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -32,3 +40,77 @@ def test_an_error_in_a_thread_reaches_the_caller(monkeypatch):
 def test_the_thread_limit_of_a_joblib_worker_is_kept(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     assert blocks.thread_count() == 1
+
+
+def doubled(points):
+    return blocks.in_blocks(lambda block: 2 * block, points, blocks.BLOCK_ENTRIES)
+
+
+def test_calls_may_overlap_and_nest(monkeypatch):
+    monkeypatch.setattr(blocks, "thread_count", lambda: blocks.MOST_THREADS)
+    before, points = threadpool_info(), np.arange(200.0)
+
+    def nested(factor):
+        return blocks.in_blocks(doubled, factor * points, blocks.BLOCK_ENTRIES // 10)
+
+    with ThreadPoolExecutor(6) as callers:
+        results = list(callers.map(nested, range(12), timeout=60))
+    assert_array_equal(results, 2 * np.outer(range(12), points))
+    assert threadpool_info() == before
+
+
+def run_two_blocks_at_once():
+    meeting = threading.Barrier(2, timeout=20)
+
+    def meet(block):
+        return block + meeting.wait() if len(block) == 2 else block
+
+    blocks.in_blocks(meet, np.arange(8.0), blocks.BLOCK_ENTRIES // 2)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_gets_threads_of_its_own(monkeypatch):
+    monkeypatch.setattr(blocks, "thread_count", lambda: 2)
+    run_two_blocks_at_once()
+    child = multiprocessing.get_context("fork").Process(target=run_two_blocks_at_once)
+    child.start()
+    child.join(60)
+    assert child.exitcode == 0
+
+
+def printed(script, threads):
+    limits = {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": str(threads)}
+    command = [sys.executable, "-c", f"import numpy as np, interpolab as il\n{script}"]
+    return subprocess.check_output(command, env=os.environ | limits, text=True, timeout=120)
+
+
+def test_a_process_with_one_thread_gets_the_same_bits():
+    script = """
+import zlib
+rng = np.random.default_rng(0)
+for n in (30, 333):
+    X = rng.random((n, 2))
+    y = il.functions.franke(X) + rng.normal(0, 0.05, n)
+    spline, field = il.ThinPlateSpline().fit(X, y), il.GaussianProcess().fit(X, y)
+    for m in (61, 901, 11_003):
+        Q = rng.random((m, 2))
+        for result in spline.predict(Q), field.gradient(Q), *field.predict(Q, return_std=True):
+            print(n, m, zlib.crc32(result.tobytes()))
+"""
+    assert printed(script, 1) == printed(script, 2)
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it is glibc that hands memory back")
+def test_a_fresh_process_reuses_the_memory_of_a_block():
+    script = """
+from resource import RUSAGE_SELF, getrusage
+rng = np.random.default_rng(0)
+X, Q = rng.random((30, 2)), rng.random((10_000, 2))
+model = il.RBF("cubic").fit(X, il.functions.franke(X))
+for _ in range(5):
+    before = getrusage(RUSAGE_SELF).ru_minflt
+    model.predict(Q)
+print(getrusage(RUSAGE_SELF).ru_minflt - before)
+"""
+    assert int(printed(script, 1)) < 100  # page faults; its two arrays cover 1,170 pages

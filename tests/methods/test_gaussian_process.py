@@ -71,6 +71,57 @@ def test_the_likelihoods_gradient_is_its_slope(kernel, options):
         assert_allclose(objective.gradient(objective(theta)), slopes, atol=1e-5)
 
 
+@pytest.mark.parametrize("kernel", CORRELATIONS)
+@pytest.mark.parametrize("trend", ["none", "constant", "quadratic"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"isotropic": True}, {"noise": 0.05}, {"noise": 0.05, "variance": 1}, {"length_scale": 1}],
+    ids=str,
+)
+@pytest.mark.parametrize("n", [12, 90])  # the larger is screened in several blocks
+def test_screening_many_starts_agrees_with_trying_each(kernel, trend, options, n):
+    likelihood = il.GaussianProcess(kernel, trend, **options).fit(*noisy(n, noise=0.01))._likelihood
+    thetas = np.random.default_rng(0).uniform(-4, 0, (70, len(likelihood.low)))
+    each = [likelihood(theta).deviance for theta in thetas]
+    assert_allclose(likelihood.screen(thetas), each, 1e-9, 1e-9)
+
+
+@pytest.mark.parametrize("trend", ["none", "linear"])
+@pytest.mark.parametrize(
+    ("kernel", "inputs", "length", "noise", "summarised"),
+    [
+        ("gaussian", 1, 0.05, 0.002, True),
+        ("gaussian", 2, 0.3, 0.05, True),
+        ("gaussian", 3, 3.0, 5.0, True),
+        ("gaussian", 2, 0.05, 0.05, False),
+        ("gaussian", 2, 0.3, 1e-4, False),
+        ("matern32", 2, 0.3, 0.05, False),
+    ],
+)
+def test_many_deviations_at_once_equal_a_few(kernel, inputs, length, noise, summarised, trend):
+    rng = np.random.default_rng(0)
+    X = rng.random((300, inputs))
+    Q = np.vstack([X[:20], rng.uniform(-1, 2, (9_000, inputs))])
+    model = il.GaussianProcess(kernel, trend, noise, length_scale=length, variance=1)
+    model.fit(X, np.sin(3 * X).sum(axis=1))
+    assert (model._system.summary(len(Q)) is not None) == summarised
+    few = [model.predict(part, return_std=True)[1] for part in np.split(Q[:600], 12)]
+    assert_allclose(
+        model.predict(Q, return_std=True)[1][:600] ** 2, np.ravel(few) ** 2, 1e-7, 1e-13
+    )
+    ends = np.array(model.predict_interval(Q))
+    assert_allclose(ends[:, :50], model.predict_interval(Q[:50]), 1e-7, 1e-7)
+
+
+def test_repeats_are_found_beside_a_column_that_varies_only_by_rounding():
+    x = np.tile(np.linspace(0, 1, 15), 2)
+    X = np.column_stack([np.repeat([0.3, 0.1 + 0.2], 15), x])
+    y = np.sin(5 * x) + np.random.default_rng(0).normal(0, 0.05, 30)
+    assert il.GaussianProcess().fit(X, y).noise_ == pytest.approx(
+        il.GaussianProcess().fit(x, y).noise_, rel=1e-3
+    )
+
+
 @pytest.mark.parametrize("fixed", ["noise", "variance", "length_scale"])
 def test_fixing_one_estimate_leaves_the_others_where_they_were(fixed):
     free = il.GaussianProcess().fit(*wave())

@@ -97,12 +97,11 @@ class Surrogate(RegressorMixin, BaseEstimator, ABC):
         """The width of the arrays that ``_predict`` works on, which sets the size of a block."""
         return len(self._sites)
 
-    def _evaluate(
-        self, function: Callable[[Array], Array], X: Data, width: int | None = None
-    ) -> Array:
+    def _evaluate(self, function: Callable[[Array], Array], X: Data) -> Array:
         """Apply a function of scaled queries to the user's queries."""
-        queries = self._queries(X)
-        width = width or self._floats_a_query()
+        return self._in_blocks(function, self._queries(X), self._floats_a_query())
+
+    def _in_blocks(self, function: Callable[[Array], Array], queries: Array, width: int) -> Array:
         return in_blocks(lambda block: function(self._frame.to_unit(block)), queries, width)
 
     def _queries(self, X: Data) -> Array:
@@ -171,7 +170,7 @@ class Surrogate(RegressorMixin, BaseEstimator, ABC):
         if site.max() < len(X) - 1:
             kept = np.unique(site, return_index=True)[1]
             U, (z, self._y_mean, self._y_sd) = U[kept], _standardise(y[kept])
-        self._sites, self._values = U, z
+        self._sites, self._values = np.ascontiguousarray(U), z
         # Indexing anything that is kept by site with this gives it in the user's row order.
         self._site_of_row = np.empty_like(site)
         self._site_of_row[order] = site

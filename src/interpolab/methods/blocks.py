@@ -35,12 +35,16 @@ def in_blocks(function: Callable[[Array], Array], points: Array, width: int) -> 
     ``width`` is the number of floats that ``function`` works on for each row. The blocks do not
     depend on the number of threads, so neither does the result.
     """
+    if len(points) <= 1:
+        return function(points)
     count = math.ceil(len(points) / max(1, BLOCK_ENTRIES // max(width, 1)))
     if count < FEWEST_BLOCKS:
-        return function(points)
+        with one_blas_thread():
+            return function(points)
     rows = math.ceil(len(points) / count)
     starts = range(0, len(points), rows)
-    waiting, results = deque(starts), {}
+    waiting, sample = deque(starts), function(points[:1])
+    result = np.empty((len(points), *sample.shape[1:]), sample.dtype)
 
     def work(until_left: int = 0) -> None:
         while len(waiting) > until_left:
@@ -48,7 +52,7 @@ def in_blocks(function: Callable[[Array], Array], points: Array, width: int) -> 
                 start = waiting.popleft()
             except IndexError:  # another thread took the last
                 return
-            results[start] = function(points[start : start + rows])
+            result[start : start + rows] = function(points[start : start + rows])
 
     # The caller works too, so a helper that is late, or busy with another call, delays nothing.
     with one_blas_thread():
@@ -61,7 +65,7 @@ def in_blocks(function: Callable[[Array], Array], points: Array, width: int) -> 
             started = [helper for helper in helpers if not helper.cancel()]
             for helper in started:
                 helper.result()
-    return np.concatenate([results.pop(start) for start in starts])
+    return result
 
 
 def thread_count() -> int:
@@ -72,7 +76,7 @@ def thread_count() -> int:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Stop BLAS from starting threads of its own, which only slow small products down."""
+    """Stop BLAS from starting threads of its own, which slow small products and move last bits."""
     # The limit is global, so overlapping callers share one stack and the last out restores it.
     with _blas_lock:
         libraries = [] if _blas_limits else _blas()
@@ -93,7 +97,7 @@ _cores = cache(cpu_count)
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """Threads are kept, as starting one costs as much as a block. A forked process has its own."""
-    return ThreadPoolExecutor(MOST_THREADS - 1, "interpolab")
+    return ThreadPoolExecutor(max(1, min(_cores(), MOST_THREADS) - 1), "interpolab")
 
 
 @cache

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
+from interpolab.methods.distances import squared_distances
 from interpolab.methods.inputs import Array
 from interpolab.methods.kernels import decay
 
@@ -23,18 +23,22 @@ class Correlation:
 
     def matrix(self, A: Array, B: Array) -> Array:
         """ρ between each row of A and each row of B, both in units of the length scales."""
-        return _between(self.value, A, B)
+        return self.at(squared_distances(A, B))
+
+    def at(self, s: Array) -> Array:
+        """ρ for a matrix of squared distances, which is overwritten."""
+        return _in_pieces(self.value, s)
 
     def slopes(self, A: Array, B: Array) -> Array:
-        """ρ'(r) / r for the same pairs."""
-        return _between(self.slope, A, B)
+        """ρ'(r) / r for the same pairs as ``matrix``."""
+        return _in_pieces(self.slope, squared_distances(A, B))
 
 
-def _between(function: Callable[[Array], Array], A: Array, B: Array) -> Array:
-    s = cdist(A, B, "sqeuclidean")
+def _in_pieces(function: Callable[[Array], Array], s: Array) -> Array:
+    """Apply a function so that its temporary arrays stay in the cache."""
     if s.size <= CACHED_ENTRIES:
         return function(s)
-    for rows in np.array_split(s, s.size // CACHED_ENTRIES + 1):  # temporaries stay in the cache
+    for rows in np.array_split(s.T if s.flags.f_contiguous else s, s.size // CACHED_ENTRIES + 1):
         rows[:] = function(rows)
     return s
 

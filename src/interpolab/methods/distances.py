@@ -15,6 +15,7 @@ MOST_NEAR = 0.01  # the share of pairs that is worth redoing one by one
 
 def squared_distances(A: Array, B: Array) -> Array:
     """From each row of A to each row of B. SciPy is fastest with the longer list second."""
+    A, B = np.ascontiguousarray(A), np.ascontiguousarray(B)
     return cdist(A, B, "sqeuclidean") if len(A) <= len(B) else cdist(B, A, "sqeuclidean").T
 
 

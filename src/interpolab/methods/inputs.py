@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 Array: TypeAlias = NDArray[np.float64]
+Numbers: TypeAlias = float | Array
 Indices: TypeAlias = NDArray[np.intp]
 Data: TypeAlias = Any  # an array, a list, a Series or a DataFrame
 Seed: TypeAlias = int | np.random.Generator | None

@@ -3,17 +3,21 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
+from interpolab.methods.blocks import one_blas_thread
 from interpolab.methods.correlations import CORRELATIONS
+from interpolab.methods.distances import Ruler
 from interpolab.methods.inputs import Array
 from interpolab.methods.kernels import weighted_offsets
 
 # Added to the diagonal, times the number of sites, so that rounding cannot make K indefinite.
 # Much more would cost accuracy on smooth data; much less would make the likelihood rough.
 JITTER_A_SITE = 2e-14
-WELL_CONDITIONED = 1e-6  # with a nugget this large, multiplying by L⁻¹ is as good as solving
-PANEL = 64  # rows of L⁻¹ in one product; going by panels skips the zeros above the diagonal
+PANEL = 64  # rows of L that are solved for together
+WELL_CONDITIONED = 1e-6  # with a nugget below this, rounding would decide what can be left out
+MANY_A_SITE = 20  # queries; so many repay making a summary of the sites
+LEFT_OUT = 1e-8  # variance, as a share of the nugget, that a summary of the sites may miss at each
 ESSENTIAL = 1e-9  # a row whose leverage on the trend is this close to 1 cannot be left out
 
 
@@ -26,6 +30,8 @@ class KrigingSystem:
 
     Attributes
     ----------
+    L
+        The factor, in the lower triangle. Above the diagonal R is left as it was.
     weights
         w = K⁻¹(z − Pc), so that the prediction at x is p(x)ᵀc + r(x)ᵀw.
     sum_of_squares
@@ -41,7 +47,7 @@ class KrigingSystem:
         self.sites = U / lengths
         K = CORRELATIONS[kernel].matrix(self.sites, self.sites)
         K.ravel()[:: n + 1] += nugget + self.jitter
-        self.L, failed = lapack.dpotrf(K.T, lower=1, overwrite_a=1)
+        self.L, failed = lapack.dpotrf(K.T, lower=1, clean=0, overwrite_a=1)
         if failed:
             raise np.linalg.LinAlgError("The correlation matrix is not positive definite.")
         self.T, reflectors = lapack.dgeqrf(self._solve(Pz), overwrite_a=1)[:2]
@@ -50,12 +56,12 @@ class KrigingSystem:
         self.weights = self.B[:, q] * self.T[q, q]
         self.sum_of_squares = float(self.T[q, q]) ** 2
         pivots = np.concatenate([self.L.diagonal(), self.T.diagonal()[:q]])
-        self.log_determinant = float(np.log(pivots * pivots).sum())
+        self.log_determinant = sum(np.log(pivots * pivots).tolist())
 
-    @property
+    @cached_property
     def c(self) -> Array:
         """The trend's coefficients, (PᵀK⁻¹P)⁻¹PᵀK⁻¹z."""
-        return self._trend_inverse() @ self.T[: self.q, self.q]
+        return self._trend_inverse @ self.T[: self.q, self.q]
 
     @property
     def misfit(self) -> float:
@@ -64,15 +70,35 @@ class KrigingSystem:
 
     def correlations(self, U: Array) -> Array:
         """r(x) for each of m queries, with shape (m, n)."""
-        return CORRELATIONS[self.kernel].matrix(U / self.lengths, self.sites)
+        return CORRELATIONS[self.kernel].at(self._ruler(U / self.lengths))
 
-    def mean_and_variance(self, U: Array, P: Array) -> tuple[Array, Array]:
+    def mean_and_variance(
+        self, U: Array, P: Array, summary: Array | None = None
+    ) -> tuple[Array, Array]:
         """The prediction and its error variance, 1 − rᵀK⁻¹r plus the trend's share."""
         r = self.correlations(U)
         mean = r @ self.weights + P @ self.c
-        known, unknown = self._explain(r, P)
-        variance = 1 - np.vecdot(known, known) + np.vecdot(unknown, unknown)
+        known, unknown = self._explain(r, P, summary)
+        variance = 1 - np.einsum("ij,ij->i", known, known) + np.vecdot(unknown, unknown)
         return mean, np.maximum(variance, 0)
+
+    def summary(self, queries: int) -> Array | None:
+        """A matrix S of at most n/2 rows with |Sr| ≈ |L⁻¹r|, if there is one and it is worth it.
+
+        A smooth kernel has R = GGᵀ + E with few columns in G and E tiny, so every L⁻¹r lies
+        near the span of L⁻¹G. Dropping the rest raises a variance by at most ‖E‖/λ of itself.
+        """
+        n = len(self.sites)
+        if n <= PANEL or queries < MANY_A_SITE * n or self.nugget < WELL_CONDITIONED:
+            return None
+        R = CORRELATIONS[self.kernel].matrix(self.sites, self.sites)
+        with one_blas_thread():
+            tolerance = LEFT_OUT * min(self.nugget, 1)
+            G, order, rank, _ = lapack.dpstrf(R.T, tolerance, lower=1, overwrite_a=1)
+            if 2 * rank > n:
+                return None
+            basis = np.linalg.qr(self._solve(np.tril(G[:, :rank])[np.argsort(order)]))[0]
+            return self._solve(basis, transposed=True).T
 
     def covariance(self, U1: Array, P1: Array, U2: Array, P2: Array) -> Array:
         """The covariance of the errors at two sets of queries."""
@@ -95,6 +121,12 @@ class KrigingSystem:
         slopes = CORRELATIONS[self.kernel].slopes(queries, self.sites)
         return weighted_offsets(slopes * self.weights, queries, self.sites) / self.lengths
 
+    def site_slopes(self) -> Array:
+        """ρ'(r) / r between the sites, in column order. Read only below the diagonal."""
+        if self.kernel == "gaussian":  # whose slope is −ρ
+            return np.negative(self.L.T, order="F")
+        return CORRELATIONS[self.kernel].slopes(self.sites, self.sites).T
+
     def project(self, V: Array) -> Array:
         """MV, where M = K⁻¹ − K⁻¹P(PᵀK⁻¹P)⁻¹PᵀK⁻¹ is the matrix for which w = Mz."""
         trend = self.B[:, : self.q]
@@ -102,33 +134,41 @@ class KrigingSystem:
 
     def leave_one_out(self) -> tuple[Array, Array]:
         """Each site's residual wᵢ/Mᵢᵢ when it is left out, and that residual's variance 1/Mᵢᵢ."""
-        inverse, trend = lapack.dtrtri(self.L, lower=1)[0], self.B[:, : self.q]
+        inverse = lapack.dtrtri(np.triu(self.L.T).T, lower=1, overwrite_c=1)[0]
+        trend = self.B[:, : self.q]
         whole = np.vecdot(inverse.T, inverse.T)
         diagonal = whole - np.vecdot(trend, trend)
         diagonal[diagonal < ESSENTIAL * whole] = np.nan
         return self.weights / diagonal, 1 / diagonal
 
-    def _explain(self, r: Array, P: Array) -> tuple[Array, Array]:
+    def _explain(self, r: Array, P: Array, summary: Array | None = None) -> tuple[Array, Array]:
         """L⁻¹r, which lowers the variance, and the whitened p − PᵀK⁻¹r, which raises it."""
+        if summary is not None:
+            return (summary @ r.T).T, P @ self._trend_inverse - r @ self.B[:, : self.q]
         known = self._whiten(r)
-        return known, P @ self._trend_inverse() - known @ self.Q[:, : self.q]
+        return known, P @ self._trend_inverse - known @ self.Q[:, : self.q]
 
     def _whiten(self, r: Array) -> Array:
-        """L⁻¹ times each row of r, which is overwritten."""
-        if self.nugget < WELL_CONDITIONED or min(r.shape) <= PANEL:
-            return self._solve(r.T, overwrite=True).T
-        # LAPACK's solve holds Python's lock and products do not, so these can use every core.
-        for end in range(len(self.L), 0, -PANEL):
-            rows = slice(max(end - PANEL, 0), end)
-            r[:, rows] = r[:, :end] @ self._inverse[rows, :end].T
-        return r
+        """L⁻¹ times each row of r, which may be overwritten."""
+        if len(r) <= PANEL:
+            return self._solve(r.T).T
+        # Substitution by panels leaves most of the work to products, which release Python's lock.
+        known = np.ascontiguousarray(r.T)
+        for start in range(0, len(known), PANEL):
+            rows = slice(start, start + PANEL)
+            known[rows] -= self.L[rows, :start] @ known[:start]
+            known[rows] = blas.dtrsm(
+                1.0, self.L[rows, rows].T, known[rows].T, side=1, overwrite_b=1
+            ).T
+        return known.T
 
     @cached_property
-    def _inverse(self) -> Array:
-        return lapack.dtrtri(self.L, lower=1)[0]
+    def _ruler(self) -> Ruler:
+        return Ruler(self.sites, 1.0)
 
+    @cached_property
     def _trend_inverse(self) -> Array:
-        return np.linalg.inv(np.triu(self.T[: self.q, : self.q]))
+        return blas.dtrsm(1.0, self.T[: self.q, : self.q], np.eye(self.q)) if self.q else np.eye(0)
 
-    def _solve(self, V: Array, transposed: bool = False, overwrite: bool = False) -> Array:
-        return lapack.dtrtrs(self.L, V, lower=1, trans=transposed, overwrite_b=overwrite)[0]
+    def _solve(self, V: Array, transposed: bool = False) -> Array:
+        return lapack.dtrtrs(self.L, V, lower=1, trans=transposed)[0]

@@ -44,10 +44,13 @@ class Posterior(RandomField):
         if not return_std:
             return super().predict(X)
 
-        def moments(U: Array) -> Array:
-            return np.column_stack(self._system.mean_and_variance(U, self._trend(U)))
+        queries = self._queries(X)
+        summary = self._system.summary(len(queries))
 
-        mean, variance = self._evaluate(moments, X, self._block_width()).T
+        def moments(U: Array) -> Array:
+            return np.column_stack(self._system.mean_and_variance(U, self._trend(U), summary))
+
+        mean, variance = self._in_blocks(moments, queries, self._block_width(len(queries))).T
         return self._y_mean + self._y_sd * mean, self._field_sd * np.sqrt(variance)
 
     def predict_interval(
@@ -61,23 +64,25 @@ class Posterior(RandomField):
         """
         check_choice("of", of, ("observation", "function"))
         check_level(level)
-        width, tail = self._block_width(), (1 - level) / 2
+        queries, tail = self._queries(X), (1 - level) / 2
         draws = [(self._system, self._variance, 1.0)] if plug_in else self._posterior_draws()
         weights = np.array([weight for *_, weight in draws])
+        summaries = [system.summary(len(queries)) for system, *_ in draws]
         # Integrating out an estimated variance turns each normal into Student's t.
         dof = self._likelihood.dof if self._likelihood.variance_is_profiled else NORMAL_DOF
 
         def ends(U: Array) -> Array:
             P, (means, scales) = self._trend(U), np.empty((2, len(U), len(draws)))
             for j, (system, variance, _) in enumerate(draws):
-                means[:, j], share = system.mean_and_variance(U, P)
+                means[:, j], share = system.mean_and_variance(U, P, summaries[j])
                 scales[:, j] = np.sqrt(variance * (share + system.nugget * (of == "observation")))
             if plug_in:
                 return means + scales * ndtri([tail, 1 - tail])
             low = mixture_quantile(means, scales, weights, dof, tail)
             return np.column_stack([low, -mixture_quantile(-means, scales, weights, dof, tail)])
 
-        low, high = self._y_mean + self._y_sd * self._evaluate(ends, X, width).T
+        scaled = self._in_blocks(ends, queries, self._block_width(len(queries), 16 * len(draws)))
+        low, high = self._y_mean + self._y_sd * scaled.T
         return low, high
 
     def covariance(self, X: Data, other: Data = None) -> Array:
@@ -158,9 +163,11 @@ class Posterior(RandomField):
         queries = self._queries(X)
         return self._frame.to_unit(queries)
 
-    def _block_width(self) -> int:
-        self._require_fit()
-        return BLOCK_ENTRIES // min(SOLVED_TOGETHER, LARGEST_BLOCK // len(self._sites))
+    def _block_width(self, queries: int, least: int = 0) -> int:
+        """Blocks long enough to solve for quickly, yet enough of them to share among threads."""
+        n = len(self._sites)
+        rows = max(1, min(SOLVED_TOGETHER, LARGEST_BLOCK // n, queries // 4))
+        return min(max(n, least), BLOCK_ENTRIES // rows)
 
 
 def _check_paths(points: int, n_paths: int) -> None:

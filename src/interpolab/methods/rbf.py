@@ -3,14 +3,13 @@
 from functools import cache
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from interpolab.methods.base import MISFIT_LIMIT, SmoothSurrogate, warn
 from interpolab.methods.distances import Ruler, squared_distances
 from interpolab.methods.inputs import Array, check_choice, check_number, is_auto
 from interpolab.methods.kernels import KERNELS, Kernel, weighted_offsets
 from interpolab.methods.radial_system import RadialSystem, Trial
-from interpolab.methods.sites import require_span, thin_out
+from interpolab.methods.sites import require_span, thin_out, typical_spacing
 from interpolab.progress import progress
 
 TUNING_SITES = 2_000
@@ -139,8 +138,7 @@ class RBF(SmoothSurrogate):
             return max(trial(step).misfit, TUNING_MISFIT), trial(step).error
 
         # From 0.01 to 100, or from the sites' spacing if they are denser than that.
-        spacing = np.median(KDTree(U).query(U, 2)[0][:, 1])
-        lowest = int(STEPS_A_DECADE * np.log10(np.clip(spacing, 1e-4, 0.01)))
+        lowest = int(STEPS_A_DECADE * np.log10(np.clip(typical_spacing(U), 1e-4, 0.01)))
         steps = range(2 * STEPS_A_DECADE, lowest - 1, -8)[::-1]
         best = steps[0]
         for step in progress(steps, "Tuning sigma"):

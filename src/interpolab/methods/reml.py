@@ -4,12 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack, orth
-from scipy.spatial import KDTree
+from scipy.linalg import blas, lapack
 
-from interpolab.methods.correlations import CORRELATIONS
-from interpolab.methods.inputs import Array
+from interpolab.methods.inputs import Array, Numbers
 from interpolab.methods.kriging_system import KrigingSystem
+from interpolab.methods.sites import first_copies, typical_spacing
+from interpolab.methods.stacked_systems import likelihood_terms
 
 LONGEST = 1e3  # length scale, in ranges of the input: one this long is as good as ignored
 SHORTEST = 0.25  # length scale, in spacings of the sites: neighbours are then independent
@@ -49,19 +49,24 @@ class Likelihood:
 
     def __init__(self, given: Given, U: Array, P: Array, z: Array) -> None:
         self.given, self.U, self.z = given, U, z
-        basis = orth(P) if P.size else P
-        self.P = P if basis.shape == P.shape else basis  # a sample may not fix every term
+        self.U1, self.U_squared = np.asfortranarray(np.column_stack([U, np.ones(len(U))])), U * U
+        basis, sizes, _ = np.linalg.svd(P, full_matrices=False)
+        rank = np.count_nonzero(sizes > len(P) * np.finfo(float).eps * sizes[:1])
+        if rank < P.shape[1]:  # a sample may not fix every term
+            P, basis, sizes = basis[:, :rank], basis[:, :rank], np.ones(rank)
+        self.P = P
         self.Pz = np.asfortranarray(np.column_stack([self.P, z]))
         self.dof = len(z) - self.P.shape[1]
         self.residuals, self.leverages = z - basis @ (basis.T @ z), np.vecdot(basis, basis)
-        self.constant = self.dof * math.log(2 * math.pi) - np.linalg.slogdet(self.P.T @ self.P)[1]
+        self.constant = self.dof * math.log(2 * math.pi) - 2 * float(np.log(sizes).sum())
         self.n_lengths = 0 if given.lengths is not None else 1 if given.isotropic else U.shape[1]
         known_noise = given.noise_variance is not None
         self.nugget_is_free = not known_noise or bool(given.noise_variance and not given.variance)
         self.variance_is_profiled = not given.variance and not given.noise_variance
 
-        distinct = np.unique(U, axis=0)
-        self.spacing = min(float(np.median(KDTree(distinct).query(distinct, 2)[0][:, 1])), 1.0)
+        ordered = U[np.lexsort(U.T)]
+        distinct = ordered[first_copies(ordered)]
+        self.spacing = min(typical_spacing(distinct), 1.0)
         shortest = SHORTEST * min(self.spacing, 1 / len(distinct))
         limits = [(shortest, LONGEST)] * self.n_lengths + [
             self.nuggets(1e-14, 1e4)
@@ -84,30 +89,45 @@ class Likelihood:
         return part
 
     def __call__(self, theta: Array) -> Trial:
-        given, values = self.given, np.exp(theta)
-        lengths = values[: self.n_lengths] if given.lengths is None else given.lengths
-        nugget = (
-            values[-1]
-            if self.nugget_is_free
-            else (given.noise_variance or 0) / (given.variance or 1)
-        )
+        lengths, nugget = self._hyperparameters(theta)
         return self.at(lengths, float(nugget), theta)
 
     def at(self, lengths: Array, nugget: float, theta: Array) -> Trial:
-        """A constant + (n − q) log σ² + log |K| + log |PᵀK⁻¹P| + (z − Pc)ᵀK⁻¹(z − Pc)/σ²."""
+        """The trial of these length scales and this λ, whether or not they are free."""
         system = KrigingSystem(self.given.kernel, self.U, self.Pz, lengths, nugget)
-        variance = self.given.variance or (
-            self.given.noise_variance / nugget
-            if self.given.noise_variance
-            else max(system.sum_of_squares / self.dof, LEAST_VARIANCE)
-        )
-        deviance = self.constant + self.dof * math.log(variance) + system.log_determinant
-        deviance += system.sum_of_squares / variance
-        excess, misfits = 0.0, system.weights * (system.jitter / TOLERATED_MISFIT)
-        if misfits @ misfits > 1:
-            excess = max(math.log(np.linalg.norm(misfits, NORM)), 0)
+        deviance, variance = self._deviance(nugget, system.sum_of_squares, system.log_determinant)
+        excess, w, scale = 0.0, system.weights, system.jitter / TOLERATED_MISFIT
+        if w.dot(w) * scale**2 > 1:
+            excess = max(math.log(scale * np.linalg.norm(w, NORM)), 0)
             deviance += PENALTY_A_SITE * len(self.z) * excess**2
-        return Trial(theta, deviance, variance, system, excess)
+        return Trial(theta, float(deviance), float(variance), system, excess)
+
+    def screen(self, thetas: Array) -> Array:
+        """The deviance of each row of ``thetas``, without the penalty. It suits few sites."""
+        lengths, nuggets = self._hyperparameters(thetas)
+        terms = likelihood_terms(self.given.kernel, self.U, self.Pz, lengths, nuggets)
+        return self._deviance(nuggets, *terms)[0]
+
+    def _hyperparameters(self, theta: Array) -> tuple[Array, Numbers]:
+        """The length scales and λ of one θ, or of each row of many."""
+        given, values = self.given, np.exp(theta)
+        lengths = values[..., : self.n_lengths] if given.lengths is None else given.lengths
+        if self.nugget_is_free:
+            return lengths, values[..., -1]
+        return lengths, (given.noise_variance or 0) / (given.variance or 1)
+
+    def _deviance(
+        self, nugget: Numbers, squares: Numbers, log_det: Numbers
+    ) -> tuple[Array, Numbers]:
+        """The deviance, and the σ² that goes with it.
+
+        It is a constant + (n − q) log σ² + log |K| + log |PᵀK⁻¹P| + (z − Pc)ᵀK⁻¹(z − Pc)/σ².
+        """
+        noise = self.given.noise_variance
+        variance = self.given.variance or (
+            noise / nugget if noise else squares / self.dof + LEAST_VARIANCE
+        )
+        return self.constant + self.dof * np.log(variance) + log_det + squares / variance, variance
 
     def gradient(self, trial: Trial) -> Array:
         """The deviance's slope: Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ, where W = M − wwᵀ/σ²."""
@@ -126,10 +146,10 @@ class Likelihood:
                 gradient[-1] += system.sum_of_squares / trial.variance - self.dof
         if self.n_lengths:
             # ∂Kᵢⱼ/∂log ℓₖ = −(ρ'/r)(vᵢₖ − vⱼₖ)²; expanding the square leaves one matrix product.
-            V = system.sites
-            W *= CORRELATIONS[system.kernel].slopes(V, V).T
-            sums = blas.dsymm(1.0, W, np.concatenate([V, np.ones((len(V), 1))], axis=1), lower=1)
-            each = 2 * (V * (sums[:, :-1] - V * sums[:, -1:])).sum(axis=0)
+            W *= system.site_slopes()
+            sums = blas.dsymm(1.0, W, self.U1, lower=1).T
+            each = np.vecdot(self.U1.T[:-1], sums[:-1]) - sums[-1].dot(self.U_squared)
+            each *= 2 / system.lengths**2
             gradient[: self.n_lengths] = each.sum() if self.given.isotropic else each
         return gradient
 
@@ -138,8 +158,9 @@ class Likelihood:
         system, w, V = trial.system, trial.system.weights, trial.system.sites
         moves = np.empty((len(w), len(trial.theta)))
         if self.n_lengths:
-            S = CORRELATIONS[system.kernel].slopes(V, V) * w
-            each = 2 * V * (S @ V) - V * V * S.sum(axis=1)[:, None] - S @ (V * V)
+            d, terms = V.shape[1], np.concatenate([V, V * V, self.U1[:, -1:]], axis=1)
+            sums = blas.dsymm(1.0, system.site_slopes(), terms * w[:, None], lower=1)
+            each = V * (2 * sums[:, :d] - V * sums[:, -1:]) - sums[:, d:-1]
             moves[:, : self.n_lengths] = each.sum(1, keepdims=True) if self.n_lengths == 1 else each
         if self.nugget_is_free:
             moves[:, -1] = system.nugget * w - (self.z if self.given.noise_variance else 0)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Protocol
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.stats import qmc
 
 from interpolab.methods.inputs import Array
@@ -15,9 +15,14 @@ from interpolab.progress import progress
 SCREENED_A_PARAMETER, MOST_SCREENED = 24, 128
 CLIMBS = 6
 SCREENING_SITES = 160  # with more than this, the search begins on a sample
-APART = 0.8  # in log units: starts closer than this probably lead to the same peak
-SAME_PEAK = 0.15
+APART = 0.6  # RMS, in log units: starts closer than this probably lead to the same peak
+SAME_PEAK = 0.15  # in log units too
+SAME_HILLTOP = 0.5  # offsetᵀ B offset, at half a standard error from the peak
 LONGEST_STEP = 1.5
+DAMPING = 0.5
+# A climb is given up when this multiple of the fall that its slope predicts, plus this margin,
+# would still leave its deviance above the best so far.
+HOPE, MARGIN = 4.0, 4.0
 TOLERANCE = 1e-3  # of the deviance
 MOST_STEPS = 100
 
@@ -50,15 +55,20 @@ def _peaks(likelihood: Likelihood) -> list[Trial]:
         # A sample finds the proportions cheaply, but is blind to detail finer than its spacing.
         found = [peak.theta for peak in _peaks(likelihood.sample(n // 3))[:3]]
         starts = np.vstack([found, _ladder(likelihood)])
-    starts = np.clip(starts, likelihood.low, likelihood.high)
-    deviances = np.array([likelihood(theta).deviance for theta in starts])
+    starts = starts.clip(likelihood.low, likelihood.high)
+    if n <= SCREENING_SITES:
+        deviances = likelihood.screen(starts)
+    else:
+        deviances = np.array([likelihood(theta).deviance for theta in starts])
 
     peaks: list[Trial] = []
     for _ in progress(range(CLIMBS), "Maximising the likelihood"):
-        if deviances.min() == np.inf:
+        best = deviances.argmin()
+        start, deviance = starts[best], deviances[best]
+        if deviance == np.inf:
             break
-        start, deviance = starts[deviances.argmin()], deviances.min()
-        deviances[np.linalg.norm(starts - start, axis=1) < APART] = np.inf
+        offsets = starts - start
+        deviances[np.vecdot(offsets, offsets) < k * APART**2] = np.inf
         # On many rows a climb is dear, so it must promise a new peak.
         if small or all(_parted(likelihood, start, deviance, peak) for peak in peaks):
             _record(climb(likelihood, start, peaks), peaks)
@@ -82,31 +92,36 @@ def _record(peak: Trial, peaks: list[Trial]) -> None:
 
 
 def climb(likelihood: Objective, theta: Array, known: Sequence[Trial] = ()) -> Trial:
-    """Quasi-Newton (BFGS) steps within the bounds. On nearing a known peak, returns that.
+    """Quasi-Newton (BFGS) steps within the bounds, from one start to its peak.
 
     Unlike a general optimiser it starts from the likelihood's own curvature, and its steps are
-    too short to leap over a peak on to the plateau of uncorrelated sites.
+    too short to leap over a peak on to the plateau of uncorrelated sites. If it nears one of the
+    ``known`` peaks, or has no hope of beating the first of them, it returns that.
     """
     low, high, here = likelihood.low, likelihood.high, likelihood(theta)
     g, B = likelihood.gradient(here), likelihood.curvature(here)
-    for _ in range(MOST_STEPS):
-        free = np.where(g > 0, here.theta > low, here.theta < high)
-        # Damping by the slope keeps steps short along directions that have no curvature.
-        damped = B * free * free[:, None] + np.diag(np.abs(g) / LONGEST_STEP + 1e-9)
-        step, failed = lapack.dposv(damped, -g * free)[1:]
+    for taken in range(MOST_STEPS):
+        # Damping by the slope keeps steps short along directions that have no curvature, and
+        # vast damping holds a parameter that presses on its bound.
+        damping = abs(g) * DAMPING + 1e-9
+        damping[here.theta == np.where(g > 0, low, high)] = 1e100
+        step, failed = lapack.dposv(B + np.diag(damping), -g)[1:]
         if failed:  # rounding has spoilt the curvature
             B = np.diag(np.abs(B.diagonal()))
             continue
-        step /= max(1, np.abs(step).max() / LONGEST_STEP)
-        while -(g @ step) > TOLERANCE:
+        step /= max(1, _longest(step) / LONGEST_STEP)
+        fall = -g.dot(step)
+        if known and taken and here.deviance - HOPE * fall - MARGIN > known[0].deviance:
+            return known[0]
+        while fall > TOLERANCE:
             there = likelihood(np.minimum(np.maximum(here.theta + step, low), high))
             if there.deviance < here.deviance:
                 break
-            step *= 0.3
+            step, fall = 0.3 * step, 0.3 * fall
         else:
             break
         for peak in known:
-            if there.deviance > peak.deviance and abs(there.theta - peak.theta).max() < SAME_PEAK:
+            if there.deviance > peak.deviance and _is_near(there.theta - peak.theta, B):
                 return peak
         new_g = likelihood.gradient(there)
         B = _updated(B, there.theta - here.theta, new_g - g)
@@ -114,14 +129,23 @@ def climb(likelihood: Objective, theta: Array, known: Sequence[Trial] = ()) -> T
     return here
 
 
+def _is_near(offset: Array, B: Array) -> bool:
+    """Whether an offset is small, either in itself or beside the width of the peak."""
+    return _longest(offset) < SAME_PEAK or offset.dot(B).dot(offset) < SAME_HILLTOP
+
+
+def _longest(step: Array) -> float:
+    return max(map(abs, step.tolist()))  # NumPy takes five times as long over so few
+
+
 def _updated(B: Array, s: Array, y: Array) -> Array:
     """BFGS's update for a step s that changed the slope by y, damped to stay positive definite."""
-    Bs = B @ s
-    expected, seen = s @ Bs + 1e-12, s @ y
+    Bs = B.dot(s)
+    expected, seen = s.dot(Bs) + 1e-12, s.dot(y)
     if seen < 0.2 * expected:
         y = y + (Bs - y) * (0.2 * expected - seen) / (expected - seen)
         seen = 0.2 * expected
-    return B + y[:, None] * (y / seen) - Bs[:, None] * (Bs / expected)
+    return blas.dger(1 / seen, y, y, a=blas.dger(-1 / expected, Bs, Bs, a=B))
 
 
 def _scatter(likelihood: Likelihood, count: int) -> Array:

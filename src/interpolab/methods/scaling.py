@@ -42,8 +42,8 @@ class Frame:
 
     def to_unit(self, X: Array) -> Array:
         """Scaled coordinates, with shape (m, number of inputs that vary)."""
-        # Column by column is several times faster than broadcasting along rows this short.
-        U = np.empty((len(X), len(self.unit)))
+        # NumPy is several times faster down columns than along rows this short, here and later.
+        U = np.empty((len(X), len(self.unit)), order="F")
         for k, j in enumerate(self.varying.nonzero()[0]):
             np.divide(X[:, j] - self.origin[k], self.unit[k], out=U[:, k])
         return U

@@ -1,5 +1,7 @@
 """Checks on where the data lie: repeated, crowded or collinear sites."""
 
+import statistics
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -78,13 +80,26 @@ def spans(U: Array) -> bool:
     return bool(widths[-1] > FLAT * widths[0])
 
 
+def typical_spacing(U: Array) -> float:
+    """The median distance from a site to its nearest neighbour."""
+    if len(U) <= FEW_SITES:
+        gaps = np.sqrt(np.sort(squared_distances(U, U))[:, 1])
+    else:
+        gaps = KDTree(U).query(U, 2)[0][:, 1]
+    return statistics.median(gaps.tolist())
+
+
+def first_copies(table: Array) -> Indices:
+    """The rows of a sorted table that differ from the row above."""
+    return np.concatenate([[True], (table[1:] != table[:-1]).any(axis=1)]).nonzero()[0]
+
+
 def thin_out(U: Array, z: Array, most: int) -> tuple[Array, Array]:
     """At most ``most`` distinct rows, for tuning by leave-one-out.
 
     A row left out would be predicted perfectly by its own copy, so copies are dropped.
     """
-    table = np.column_stack([U, z])
-    rows = np.flatnonzero(np.r_[True, (table[1:] != table[:-1]).any(axis=1)])
+    rows = first_copies(np.column_stack([U, z]))
     if len(rows) > most:
         rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
     return U[rows], z[rows]

@@ -1,0 +1,34 @@
+"""Many small Kriging systems at once, for screening hyperparameters."""
+
+import numpy as np
+
+from interpolab.methods.blocks import in_blocks
+from interpolab.methods.correlations import CORRELATIONS
+from interpolab.methods.inputs import Array, Numbers
+from interpolab.methods.kriging_system import JITTER_A_SITE
+
+
+def likelihood_terms(kernel: str, U: Array, Pz: Array, lengths: Array, nuggets: Numbers) -> Array:
+    """Each system's ``sum_of_squares`` and ``log_determinant``, as in ``KrigingSystem``.
+
+    On few sites Python takes longer than the algebra, so the systems are stacked. NumPy has no
+    triangular solve for stacks, but Cholesky's factor of K bordered by [P z] ends in L⁻¹[P z].
+    """
+    (n, d), size = U.shape, sum(Pz.shape)
+    gaps = ((U.T[:, :, None] - U.T[:, None, :]) ** 2).reshape(d, n * n)
+
+    def terms(rows: Array) -> Array:
+        K = np.zeros((len(rows), size, size))
+        K[:, :n, :n] = CORRELATIONS[kernel].at(rows[:, :d] @ gaps).reshape(-1, n, n)
+        K[:, n:, :n] = Pz.T
+        diagonals = K.reshape(len(K), -1)[:, :: size + 1]
+        diagonals[:, :n] += rows[:, d:] + JITTER_A_SITE * n
+        diagonals[:, n:] = 1e200  # any corner will do that keeps K positive definite
+        L = np.linalg.cholesky(K)
+        T = np.linalg.qr(L[:, n:, :n].mT, "raw")[0].diagonal(0, 1, 2)
+        pivots = np.hstack([L.diagonal(0, 1, 2)[:, :n], T[:, :-1]])
+        return np.column_stack([T[:, -1] ** 2, np.log(pivots * pivots).sum(axis=1)])
+
+    table = np.empty((np.broadcast(lengths[..., 0], nuggets).size, d + 1))
+    table[:, :d], table[:, d] = lengths**-2.0, nuggets
+    return in_blocks(terms, table, size * size).T

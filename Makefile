@@ -23,6 +23,7 @@ pdf: .venv/dev.done book  ## Print the book to _build/between-the-points.pdf
 
 bench: .venv-bench/done  ## Time the library beside its peers, and write docs/performance.md
 	.venv-bench/bin/python -m benchmarks
+	.venv-bench/bin/python -m benchmarks.elsewhere
 	.venv-bench/bin/python -m benchmarks.growth
 
 pins: .venv/dev.done  ## Rewrite the pinned versions from pyproject.toml

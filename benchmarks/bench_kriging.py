@@ -12,23 +12,16 @@ import egobox
 import numpy as np
 import pylibkriging
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 from smt.surrogate_models import KRG
 
 import interpolab as il
 from benchmarks.harness import Job
+from benchmarks.kriging_statistics import otl_circuit
 from interpolab.methods.inputs import Array
 
 QUERIES = 10_000
 MOST_SITES_FOR_TEN_STARTS = 300
-
-
-def otl_circuit(U: Array) -> Array:
-    """The mid-point voltage of a push-pull circuit: a standard test function of six inputs."""
-    low, high = np.array([[50, 25, 0.5, 1.2, 0.25, 50], [150, 70, 3, 2.5, 1.2, 300]])
-    rb1, rb2, rf, rc1, rc2, gain = (low + U * (high - low)).T
-    base, load = 12 * rb2 / (rb1 + rb2), gain * (rc2 + 9)
-    return ((base + 0.74) * load + 11.35 * rf + 0.74 * rf * load / rc1) / (load + rf)
 
 
 def with_egobox(X: Array, y: Array, queries: Array, starts: int) -> Array:
@@ -60,7 +53,7 @@ def with_scikit_learn(X: Array, y: Array, queries: Array, starts: int) -> Array:
         return model.fit(X, y).predict(queries)
 
 
-def kriging_job(function: Callable[[Array], Array], d: int, n: int) -> Job:
+def kriging_job(function: Callable[[Array], Array], d: int, n: int, target: float) -> Job:
     X, queries = il.designs.sobol(n, [(0, 1)] * d), np.random.default_rng(n).random((QUERIES, d))
     y = function(X)
     peers = {
@@ -79,28 +72,34 @@ def kriging_job(function: Callable[[Array], Array], d: int, n: int) -> Job:
             for name, peer, starts in settings
         },
         function(queries),
-        2 if n <= 30 else 5,
+        target,
     )
 
 
-def deviation_job(n: int = 500, m: int = 200_000, noise: float = 0.05) -> Job:
-    rng = np.random.default_rng(n)
+def deviation_job(
+    n: int, m: int, target: float, kernel: str = "gaussian", length: float = 0.2
+) -> Job:
+    rng, noise = np.random.default_rng(n), 0.05
     X, queries = rng.random((n, 2)), rng.random((m, 2))
     y = il.functions.franke(X) + rng.normal(0, noise, n)
-    ours = il.GaussianProcess(trend="none", noise=noise, length_scale=0.2, variance=0.1).fit(X, y)
-    theirs = GaussianProcessRegressor(0.1 * RBF(0.2), alpha=noise**2, optimizer=None).fit(X, y)
+    ours = il.GaussianProcess(kernel, "none", noise, length_scale=length, variance=0.1).fit(X, y)
+    shape = {"gaussian": RBF(length), "matern52": Matern(length, nu=2.5)}[kernel]
+    theirs = GaussianProcessRegressor(0.1 * shape, alpha=noise**2, optimizer=None).fit(X, y)
     return Job(
-        f"GP mean and sd: {n} sites, {m:,} queries",
+        f"GP mean and sd, {kernel}, ℓ = {length:g}: {n:,} sites, {m:,} queries",
         lambda: ours.predict(queries, return_std=True)[0],
         {"scikit-learn": lambda: theirs.predict(queries, return_std=True)[0]},
         il.functions.franke(queries),
-        3,
+        target,
     )
 
 
 def jobs() -> Iterator[Job]:
-    problems: dict[int, Callable[[Array], Array]] = {2: il.functions.franke, 6: otl_circuit}
+    problems: dict[int, Callable[[Array], Array]] = {
+        2: il.functions.franke,
+        6: otl_circuit.from_unit,
+    }
     for d, function in problems.items():
         for n in (30, 300, 1_000):
-            yield kriging_job(function, d, n)
-    yield deviation_job()
+            yield kriging_job(function, d, n, 2 if n == 30 else 5)
+    yield deviation_job(500, 200_000, 3)

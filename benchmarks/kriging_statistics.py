@@ -48,6 +48,13 @@ def bump(x: Array, y: Array, z: Array) -> Array:
     return np.exp(-8 * (x - 0.4) ** 2 - 3 * (y - 0.6) ** 2 - (z - 0.5) ** 2)
 
 
+@on((50, 150), (25, 70), (0.5, 3), (1.2, 2.5), (0.25, 1.2), (50, 300))
+def otl_circuit(rb1: Array, rb2: Array, rf: Array, rc1: Array, rc2: Array, gain: Array) -> Array:
+    """The mid-point voltage of a push-pull circuit: a standard test function of six inputs."""
+    base, load = 12 * rb2 / (rb1 + rb2), gain * (rc2 + 9)
+    return ((base + 0.74) * load + 11.35 * rf + 0.74 * rf * load / rc1) / (load + rf)
+
+
 class Score(NamedTuple):
     """Means over the queries. The interval score is the width plus 40 times any miss."""
 
@@ -125,7 +132,7 @@ CALIBRATION_HEADER = (
 
 def search(seeds: range) -> Iterator[str]:
     yield "| Function | Found, n = 10 | n = 20 | n = 30 |\n|---|--:|--:|--:|"
-    for function in STUDY:
+    for function in (*STUDY, ridge, otl_circuit):
         found = (np.less(shortfalls(function, n, seeds), FOUND).sum() for n in (10, 20, 30))
         yield f"| `{function.name}` | {' | '.join(f'{k} of {len(seeds)}' for k in found)} |"
 

@@ -1,9 +1,12 @@
 """Put measured tables into docs/performance.md."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from benchmarks.harness import US, Job, Timing, as_accurate, measure
+
+HEADER = "| Job | Ours | RMSE | Peers (RMSE) | Speed-up | Target | |\n|---|--:|--:|---|--:|--:|---|"
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 
 
@@ -17,6 +20,33 @@ def publish(name: str, lines: Iterable[str], save: bool = True) -> None:
         between = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- /{name} -->)", re.DOTALL)
         page = between.sub(lambda _: table, PAGE.read_text(encoding="utf-8"))
         PAGE.write_text(page, encoding="utf-8")
+
+
+def row(job: Job, timings: dict[str, Timing]) -> str:
+    """Compare with the fastest peer that is as accurate as we are, or as the best peer is."""
+    ours = timings[US]
+    peers = {name: timing for name, timing in timings.items() if name != US}
+    standard = max(ours.rmse, min(timing.rmse for timing in peers.values()))
+    fitted = [name for name in peers if as_accurate(peers[name].rmse, standard, job.truth)]
+    rival = min(fitted, key=lambda name: peers[name].seconds)
+    speed_up = peers[rival].seconds / ours.seconds
+    verdict = "met" if speed_up >= job.target else "**missed**"
+    if not as_accurate(ours.rmse, peers[rival].rmse, job.truth):
+        verdict = "**less accurate**"
+    listed = "; ".join(
+        f"{f'**{name}**' if name == rival else name} {duration(t.seconds)} ({t.rmse:.2g})"
+        for name, t in peers.items()
+    )
+    return (
+        f"| {job.name} | {duration(ours.seconds)} | {ours.rmse:.2g} | {listed} "
+        f"| {speed_up:.3g}x | {job.target:g}x | {verdict} |"
+    )
+
+
+def peer_table(jobs: Iterable[Job]) -> Iterator[str]:
+    yield HEADER
+    for job in jobs:
+        yield row(job, measure(job))
 
 
 def duration(seconds: float) -> str:

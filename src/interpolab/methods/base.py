@@ -5,14 +5,13 @@ import sys
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 
-from interpolab.methods.blocks import in_blocks, one_blas_thread
+from interpolab.methods.blocks import in_blocks, threads_to_solve
 from interpolab.methods.inputs import (
     Array,
     Data,
@@ -26,7 +25,6 @@ from interpolab.methods.scaling import SCALES, Frame, choose_scale, count_varyin
 from interpolab.methods.sites import ConflictingSites, merge_repeats
 
 DENSE_LIMIT = 12_000  # sites; one matrix of this order takes 1.2 GB
-THREADED_SOLVES = 2_500  # sites; below this, idle BLAS threads cost more than they save
 MISFIT_LIMIT = 1e-3  # standard deviations of y by which an interpolator may miss its data
 
 
@@ -64,7 +62,7 @@ class Surrogate(RegressorMixin, BaseEstimator, ABC):
         X, y = X[order], y[order]
         self._columns, self._first_site = columns, X[0].copy()
         self._place_sites(X, y, order)
-        with one_blas_thread() if len(X) < THREADED_SOLVES else nullcontext():
+        with threads_to_solve(len(X)):
             self._fit(self._sites, self._values)
 
         if columns is not None and all(isinstance(name, str) for name in columns):

@@ -5,7 +5,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from threading import Lock
 
@@ -20,6 +20,7 @@ from interpolab.progress import progress
 BLOCK_ENTRIES = 180_000
 FEWEST_BLOCKS = 3  # a smaller job is quickest whole
 MOST_THREADS = 8  # beyond this, threads mostly wait for the interpreter
+THREADED_SOLVES = 2_500  # sites; below this, idle BLAS threads cost more than they save
 
 _blas_lock = Lock()
 _blas_limits: list[list[tuple[LibController, int]]] = []
@@ -89,6 +90,11 @@ def one_blas_thread() -> Iterator[None]:
         with _blas_lock:
             for library, threads in _blas_limits.pop():
                 library.set_num_threads(threads)
+
+
+def threads_to_solve(sites: int) -> AbstractContextManager[None]:
+    """Put this around the factoring of a matrix of this order."""
+    return one_blas_thread() if sites < THREADED_SOLVES else nullcontext()
 
 
 _cores = cache(cpu_count)

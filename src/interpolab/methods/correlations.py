@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from interpolab.methods.distances import squared_distances
 from interpolab.methods.inputs import Array
@@ -23,7 +24,7 @@ class Correlation:
 
     def matrix(self, A: Array, B: Array) -> Array:
         """ρ between each row of A and each row of B, both in units of the length scales."""
-        return self.at(squared_distances(A, B))
+        return self.at(cdist(A, B, "sqeuclidean"))  # in row order, which callers update in place
 
     def at(self, s: Array) -> Array:
         """ρ for a matrix of squared distances, which is overwritten."""

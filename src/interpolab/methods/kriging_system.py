@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from interpolab.methods.blocks import one_blas_thread
+from interpolab.methods.blocks import BLOCK_ENTRIES, in_blocks, one_blas_thread
 from interpolab.methods.correlations import CORRELATIONS
 from interpolab.methods.distances import Ruler
 from interpolab.methods.inputs import Array
@@ -14,7 +14,8 @@ from interpolab.methods.kernels import weighted_offsets
 # Added to the diagonal, times the number of sites, so that rounding cannot make K indefinite.
 # Much more would cost accuracy on smooth data; much less would make the likelihood rough.
 JITTER_A_SITE = 2e-14
-PANEL = 64  # rows of L that are solved for together
+SOLVED_TOGETHER = 500  # queries; triangular solves are slow on fewer
+PANEL = 64  # rows of L in one step of a solve
 WELL_CONDITIONED = 1e-6  # with a nugget below this, rounding would decide what can be left out
 MANY_A_SITE = 20  # queries; so many repay making a summary of the sites
 LEFT_OUT = 1e-8  # variance, as a share of the nugget, that a summary of the sites may miss at each
@@ -150,9 +151,15 @@ class KrigingSystem:
 
     def _whiten(self, r: Array) -> Array:
         """L⁻¹ times each row of r, which may be overwritten."""
+        return in_blocks(self._substitute, r, min(len(self.L), BLOCK_ENTRIES // SOLVED_TOGETHER))
+
+    def _substitute(self, r: Array) -> Array:
+        """Going by panels leaves most of the work to products, which release Python's lock.
+
+        It needs ``one_blas_thread``: NumPy's and SciPy's threads would wait for each other.
+        """
         if len(r) <= PANEL:
             return self._solve(r.T).T
-        # Substitution by panels leaves most of the work to products, which release Python's lock.
         known = np.ascontiguousarray(r.T)
         for start in range(0, len(known), PANEL):
             rows = slice(start, start + PANEL)

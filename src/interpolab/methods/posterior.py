@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from interpolab.methods.averaging import mixture_quantile, posterior_draws
 from interpolab.methods.base import DENSE_LIMIT
-from interpolab.methods.blocks import BLOCK_ENTRIES
+from interpolab.methods.blocks import BLOCK_ENTRIES, threads_to_solve
 from interpolab.methods.correlations import CORRELATIONS
 from interpolab.methods.inputs import (
     Array,
@@ -19,11 +19,10 @@ from interpolab.methods.inputs import (
     check_number,
     is_auto,
 )
-from interpolab.methods.kriging_system import KrigingSystem
+from interpolab.methods.kriging_system import PANEL, SOLVED_TOGETHER, KrigingSystem
 from interpolab.methods.random_field import RandomField
 
 MOST_PATH_POINTS = 5_000
-SOLVED_TOGETHER = 500  # queries; triangular solves are slow on fewer
 LARGEST_BLOCK = 1_500_000  # entries
 NORMAL_DOF = 1e9  # Student's t is then the normal distribution
 
@@ -65,7 +64,8 @@ class Posterior(RandomField):
         check_choice("of", of, ("observation", "function"))
         check_level(level)
         queries, tail = self._queries(X), (1 - level) / 2
-        draws = [(self._system, self._variance, 1.0)] if plug_in else self._posterior_draws()
+        with threads_to_solve(len(self._sites)):
+            draws = [(self._system, self._variance, 1.0)] if plug_in else self._posterior_draws()
         weights = np.array([weight for *_, weight in draws])
         summaries = [system.summary(len(queries)) for system, *_ in draws]
         # Integrating out an estimated variance turns each normal into Student's t.
@@ -166,7 +166,7 @@ class Posterior(RandomField):
     def _block_width(self, queries: int, least: int = 0) -> int:
         """Blocks long enough to solve for quickly, yet enough of them to share among threads."""
         n = len(self._sites)
-        rows = max(1, min(SOLVED_TOGETHER, LARGEST_BLOCK // n, queries // 4))
+        rows = min(SOLVED_TOGETHER, LARGEST_BLOCK // n, max(queries // 4, 2 * PANEL))
         return min(max(n, least), BLOCK_ENTRIES // rows)
 
 

@@ -5,6 +5,7 @@ from abc import abstractmethod
 import numpy as np
 
 from interpolab.methods.base import MISFIT_LIMIT, SmoothSurrogate, warn
+from interpolab.methods.blocks import threads_to_solve
 from interpolab.methods.correlations import CORRELATIONS
 from interpolab.methods.inputs import Array, Data, check_choice, check_flag, check_number, is_auto
 from interpolab.methods.kriging_system import KrigingSystem
@@ -61,7 +62,8 @@ class RandomField(SmoothSurrogate):
         if noise_ratio is not None:
             check_number("noise_ratio", noise_ratio, positive=bool(self._known_noise))
             nugget = noise_ratio**2
-        deviance = self._likelihood.at(lengths, nugget, self._theta).deviance
+        with threads_to_solve(len(self._sites)):
+            deviance = self._likelihood.at(lengths, nugget, self._theta).deviance
         return float(-deviance / 2 - self._likelihood.dof * np.log(self._y_sd))
 
     def loo_residuals(self, standardised: bool = False) -> Array:
@@ -71,7 +73,8 @@ class RandomField(SmoothSurrogate):
         without which the trend would be undetermined.
         """
         self._require_fit()
-        residuals, variances = self._system.leave_one_out()
+        with threads_to_solve(len(self._sites)):
+            residuals, variances = self._system.leave_one_out()
         scale = 1 / np.sqrt(self._variance * variances) if standardised else self._y_sd
         return (scale * residuals)[self._site_of_row]
 

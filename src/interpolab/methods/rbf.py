@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from interpolab.methods.base import MISFIT_LIMIT, SmoothSurrogate, warn
+from interpolab.methods.blocks import threads_to_solve
 from interpolab.methods.distances import Ruler, squared_distances
 from interpolab.methods.inputs import Array, check_choice, check_number, is_auto
 from interpolab.methods.kernels import KERNELS, Kernel, weighted_offsets
@@ -76,9 +77,11 @@ class RBF(SmoothSurrogate):
         It is NaN for a row without which the polynomial would be undetermined.
         """
         self._require_fit()
-        system = RadialSystem(self._kernel, self._sigma, self._sites)
+        with threads_to_solve(len(self._sites)):
+            system = RadialSystem(self._kernel, self._sigma, self._sites)
+            trial = system.leave_one_out(self._values, self.smoothing_)
         residuals = np.full(len(self._sites), np.nan)
-        residuals[system.removable] = system.leave_one_out(self._values, self.smoothing_).residuals
+        residuals[system.removable] = trial.residuals
         return self._y_sd * residuals[self._site_of_row]
 
     def _check_parameters(self) -> None:

@@ -4,6 +4,7 @@ import platform
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -82,7 +83,9 @@ def test_a_forked_process_gets_threads_of_its_own(monkeypatch):
 def printed(script, threads):
     limits = {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": str(threads)}
     command = [sys.executable, "-c", f"import numpy as np, interpolab as il\n{script}"]
-    return subprocess.check_output(command, env=os.environ | limits, text=True, timeout=120)
+    # Starting a Dask cluster, as another test does, leaves a setting for malloc behind.
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("MALLOC_")}
+    return subprocess.check_output(command, env=plain | limits, text=True, timeout=120)
 
 
 def test_a_process_with_one_thread_gets_the_same_bits():
@@ -108,9 +111,34 @@ from resource import RUSAGE_SELF, getrusage
 rng = np.random.default_rng(0)
 X, Q = rng.random((30, 2)), rng.random((10_000, 2))
 model = il.RBF("cubic").fit(X, il.functions.franke(X))
-for _ in range(5):
+for _ in range(9):
     before = getrusage(RUSAGE_SELF).ru_minflt
     model.predict(Q)
-print(getrusage(RUSAGE_SELF).ru_minflt - before)
+    print(getrusage(RUSAGE_SELF).ru_minflt - before)
 """
-    assert int(printed(script, 1)) < 100  # page faults; its two arrays cover 1,170 pages
+    faults = [int(count) for count in printed(script, 1).split()]
+    assert np.median(faults) < 100, faults  # its two arrays cover 1,170 pages
+
+
+def test_a_thread_that_outlives_the_main_one_can_still_predict():
+    script = """
+import threading
+X = np.random.default_rng(0).random((100, 2))
+def late():
+    threading.main_thread().join()
+    print(len(il.Kriging().fit(X, il.functions.franke(X)).predict(np.tile(X, (200, 1)))))
+threading.Thread(target=late).start()
+"""
+    assert printed(script, 2) == "20000\n"
+
+
+def test_busy_helpers_neither_delay_a_call_nor_keep_its_result(monkeypatch):
+    monkeypatch.setattr(blocks, "thread_count", lambda: 2)
+    released = threading.Event()
+    for _ in range(blocks.MOST_THREADS):
+        blocks._pool(os.getpid()).submit(released.wait, 60)
+    try:
+        result = weakref.ref(doubled(np.arange(10.0)))
+        assert result() is None
+    finally:
+        released.set()

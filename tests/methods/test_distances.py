@@ -45,3 +45,9 @@ def test_the_shortcut_costs_a_prediction_no_accuracy(model, inputs):
     few_at_a_time = np.concatenate([model.predict(part) for part in np.split(queries, 100)])
     errors = [np.std(predicted - truth) for predicted in (model.predict(queries), few_at_a_time)]
     assert errors[0] < 1.1 * errors[1] + 1e-12
+
+
+def test_a_query_too_far_to_square_is_infinitely_far():
+    rng = np.random.default_rng(0)
+    queries = np.vstack([[1e308, 1e308], rng.random((1_000, 2))])
+    assert np.isposinf(Ruler(10 * rng.random((30, 2)))(queries)[0]).all()

@@ -278,3 +278,34 @@ def test_the_sd_of_many_queries_equals_that_of_each_alone(noise):
     model.fit(X, np.sin(X.sum(axis=1)))
     alone = [model.predict(query[None], return_std=True)[1][0] for query in queries]
     assert model.predict(queries, return_std=True)[1] == pytest.approx(alone, rel=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::interpolab.FitWarning")
+def test_a_tuning_sample_may_hold_only_one_site():
+    x = np.r_[np.zeros(200), 1]
+    model = il.GaussianProcess().fit(x, x + np.random.default_rng(0).normal(0, 0.1, 201))
+    assert_allclose(model.predict([0, 1]), [0, 1], atol=0.2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_climb_on_a_long_steady_slope_is_not_given_up(seed):
+    X = np.random.default_rng(seed).random((70, 2)) / 100 + np.arange(70)[:, None] % 2
+    model = il.GaussianProcess(isotropic=True).fit(X, X.sum(axis=1))
+    along = [model.log_likelihood(length) for length in np.logspace(-1, 1, 21)]
+    assert model.log_likelihood() > max(along) - 1
+
+
+@pytest.mark.filterwarnings("ignore::interpolab.FitWarning")
+def test_starts_that_only_the_jitter_makes_likely_are_passed_over():
+    X = np.random.default_rng(0).random((110, 2))
+    y = np.sin(5 * X[:, 0]) + X[:, 1] ** 2 + 1e9
+    X[0] += 1e4
+    model = il.GaussianProcess("matern32", "none").fit(X, y)
+    assert model._likelihood(model._theta).excess < 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_vanishing_length_scale_leaves_the_trend():
+    X, y = noisy(30)
+    predicted = il.GaussianProcess(length_scale=1e-160).fit(X, y).predict(noisy(1_000, 1)[0])
+    assert_allclose(predicted, y.mean())

@@ -55,7 +55,7 @@ def posterior_draws(likelihood: Likelihood, best: Array) -> tuple[Array, Array]:
         return best[None], np.ones(1)
     (proposed, kept), k = effort[0], len(best)
     density = PosteriorDensity(likelihood)
-    peak = climb(density, best)
+    peak = climb(density, density(best))
     values, vectors = np.linalg.eigh(density.curvature(peak) / 2)
     centre, spread = peak.theta, vectors / np.maximum(values, 0.1) @ vectors.T
     thetas, log_posterior, proposals = np.empty((0, k)), np.empty(0), []

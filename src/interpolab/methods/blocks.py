@@ -4,8 +4,8 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from threading import Lock
 
@@ -26,7 +26,7 @@ _blas_lock = Lock()
 _blas_limits: list[list[tuple[LibController, int]]] = []
 
 # glibc hands back freed memory beyond twice the largest array yet freed (see mallopt), so a block
-# with two arrays would spend most of its time on page faults. This one is freed at once, unused.
+# with two arrays would spend most of its time on page faults. Freeing a large array prevents it.
 np.empty(10 * BLOCK_ENTRIES)
 
 
@@ -56,17 +56,30 @@ def in_blocks(function: Callable[[Array], Array], points: Array, width: int) -> 
             result[start : start + rows] = function(points[start : start + rows])
 
     # The caller works too, so a helper that is late, or busy with another call, delays nothing.
-    with one_blas_thread():
-        helpers = [_pool(os.getpid()).submit(work) for _ in starts[1 : thread_count()]]
+    with one_blas_thread(), _helped(work, min(len(starts), thread_count()) - 1):
         try:
             for left in progress(range(len(starts))[::-1], "Evaluating"):
-                work(left)
+                work(left)  # a block at a time, so that the bar moves
         finally:
             waiting.clear()
-            started = [helper for helper in helpers if not helper.cancel()]
-            for helper in started:
-                helper.result()
     return result
+
+
+@contextmanager
+def _helped(work: Callable[[], None], threads: int) -> Iterator[None]:
+    """Offer work to other threads, and at the end wait for those that took it up."""
+    offer, helpers = [work], []
+    with suppress(RuntimeError):  # the pool closes when the main thread ends
+        for _ in range(threads):
+            helpers.append(_pool(os.getpid()).submit(lambda: offer[0]()))
+    try:
+        yield
+    finally:
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+        offer.clear()  # a cancelled offer stays in the queue, and would keep the arrays alive
+    for helper in started:
+        helper.result()
 
 
 def thread_count() -> int:
@@ -102,7 +115,7 @@ _cores = cache(cpu_count)
 
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
-    """Threads are kept, as starting one costs as much as a block. A forked process has its own."""
+    """Threads are dear to start, so they are kept: by process, since a fork loses them."""
     return ThreadPoolExecutor(max(1, min(_cores(), MOST_THREADS) - 1), "interpolab")
 
 

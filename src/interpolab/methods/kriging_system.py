@@ -47,7 +47,7 @@ class KrigingSystem:
         self.jitter = JITTER_A_SITE * n
         self.sites = U / lengths
         K = CORRELATIONS[kernel].matrix(self.sites, self.sites)
-        K.ravel()[:: n + 1] += nugget + self.jitter
+        K.ravel()[:: n + 1] = 1 + (nugget + self.jitter)
         self.L, failed = lapack.dpotrf(K.T, lower=1, clean=0, overwrite_a=1)
         if failed:
             raise np.linalg.LinAlgError("The correlation matrix is not positive definite.")
@@ -83,14 +83,14 @@ class KrigingSystem:
         variance = 1 - np.einsum("ij,ij->i", known, known) + np.vecdot(unknown, unknown)
         return mean, np.maximum(variance, 0)
 
-    def summary(self, queries: int) -> Array | None:
-        """A matrix S of at most n/2 rows with |Sr| ≈ |L⁻¹r|, if there is one and it is worth it.
+    def summary(self, n_queries: int) -> Array | None:
+        """A matrix S of at most n/2 rows with |Sr| ≈ |L⁻¹r|, or None if none would save time.
 
         A smooth kernel has R = GGᵀ + E with few columns in G and E tiny, so every L⁻¹r lies
         near the span of L⁻¹G. Dropping the rest raises a variance by at most ‖E‖/λ of itself.
         """
         n = len(self.sites)
-        if n <= PANEL or queries < MANY_A_SITE * n or self.nugget < WELL_CONDITIONED:
+        if n <= PANEL or n_queries < MANY_A_SITE * n or self.nugget < WELL_CONDITIONED:
             return None
         R = CORRELATIONS[self.kernel].matrix(self.sites, self.sites)
         with one_blas_thread():
@@ -123,7 +123,10 @@ class KrigingSystem:
         return weighted_offsets(slopes * self.weights, queries, self.sites) / self.lengths
 
     def site_slopes(self) -> Array:
-        """ρ'(r) / r between the sites, in column order. Read only below the diagonal."""
+        """ρ'(r) / r between the sites, in column order, valid below the diagonal.
+
+        The diagonal may hold anything, since it is multiplied by a site's distance from itself.
+        """
         if self.kernel == "gaussian":  # whose slope is −ρ
             return np.negative(self.L.T, order="F")
         return CORRELATIONS[self.kernel].slopes(self.sites, self.sites).T
@@ -154,9 +157,9 @@ class KrigingSystem:
         return in_blocks(self._substitute, r, min(len(self.L), BLOCK_ENTRIES // SOLVED_TOGETHER))
 
     def _substitute(self, r: Array) -> Array:
-        """Going by panels leaves most of the work to products, which release Python's lock.
+        """Forward substitution, by panels, so that products do most of the work.
 
-        It needs ``one_blas_thread``: NumPy's and SciPy's threads would wait for each other.
+        Unlike LAPACK's solve they release Python's lock, so blocks can run side by side.
         """
         if len(r) <= PANEL:
             return self._solve(r.T).T
@@ -164,6 +167,7 @@ class KrigingSystem:
         for start in range(0, len(known), PANEL):
             rows = slice(start, start + PANEL)
             known[rows] -= self.L[rows, :start] @ known[:start]
+            # Solving the transposed equation, from the right, needs no copy of these rows.
             known[rows] = blas.dtrsm(
                 1.0, self.L[rows, rows].T, known[rows].T, side=1, overwrite_b=1
             ).T

@@ -49,7 +49,10 @@ class Likelihood:
 
     def __init__(self, given: Given, U: Array, P: Array, z: Array) -> None:
         self.given, self.U, self.z = given, U, z
-        self.U1, self.U_squared = np.asfortranarray(np.column_stack([U, np.ones(len(U))])), U * U
+        self.U_and_1, self.U_squared = (
+            np.asfortranarray(np.column_stack([U, np.ones(len(U))])),
+            U * U,
+        )
         basis, sizes, _ = np.linalg.svd(P, full_matrices=False)
         rank = np.count_nonzero(sizes > len(P) * np.finfo(float).eps * sizes[:1])
         if rank < P.shape[1]:  # a sample may not fix every term
@@ -145,10 +148,10 @@ class Likelihood:
             if self.given.noise_variance:  # σ² = σₑ²/λ moves as well
                 gradient[-1] += system.sum_of_squares / trial.variance - self.dof
         if self.n_lengths:
-            # ∂Kᵢⱼ/∂log ℓₖ = −(ρ'/r)(vᵢₖ − vⱼₖ)²; expanding the square leaves one matrix product.
+            # ∂Kᵢⱼ/∂log ℓₖ = −(ρ'/r)(uᵢₖ − uⱼₖ)²/ℓₖ²; expanding the square leaves one product.
             W *= system.site_slopes()
-            sums = blas.dsymm(1.0, W, self.U1, lower=1).T
-            each = np.vecdot(self.U1.T[:-1], sums[:-1]) - sums[-1].dot(self.U_squared)
+            sums = blas.dsymm(1.0, W, self.U_and_1, lower=1).T
+            each = np.vecdot(self.U_and_1.T[:-1], sums[:-1]) - sums[-1].dot(self.U_squared)
             each *= 2 / system.lengths**2
             gradient[: self.n_lengths] = each.sum() if self.given.isotropic else each
         return gradient
@@ -158,7 +161,7 @@ class Likelihood:
         system, w, V = trial.system, trial.system.weights, trial.system.sites
         moves = np.empty((len(w), len(trial.theta)))
         if self.n_lengths:
-            d, terms = V.shape[1], np.concatenate([V, V * V, self.U1[:, -1:]], axis=1)
+            d, terms = V.shape[1], np.concatenate([V, V * V, self.U_and_1[:, -1:]], axis=1)
             sums = blas.dsymm(1.0, system.site_slopes(), terms * w[:, None], lower=1)
             each = V * (2 * sums[:, :d] - V * sums[:, -1:]) - sums[:, d:-1]
             moves[:, : self.n_lengths] = each.sum(1, keepdims=True) if self.n_lengths == 1 else each

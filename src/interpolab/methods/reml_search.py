@@ -1,7 +1,7 @@
 """Find the likelihood's highest peak: screen many starts, then climb from a few unlike ones."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -17,11 +17,11 @@ CLIMBS = 6
 SCREENING_SITES = 160  # with more than this, the search begins on a sample
 APART = 0.6  # RMS, in log units: starts closer than this probably lead to the same peak
 SAME_PEAK = 0.15  # in log units too
-SAME_HILLTOP = 0.5  # offsetᵀ B offset, at half a standard error from the peak
+SAME_PEAK_BY_WIDTH = 0.5  # offsetᵀ B offset, at half a standard error from the peak
 LONGEST_STEP = 1.5
-DAMPING = 0.5
-# A climb is given up when this multiple of the fall that its slope predicts, plus this margin,
-# would still leave its deviance above the best so far.
+DAMPING = 0.5  # times the slope, added to the curvature
+# A climb is given up when this multiple of the improvement that a full step promises, plus this
+# margin, would still leave its deviance above the best so far.
 HOPE, MARGIN = 4.0, 4.0
 TOLERANCE = 1e-3  # of the deviance
 MOST_STEPS = 100
@@ -56,14 +56,15 @@ def _peaks(likelihood: Likelihood) -> list[Trial]:
         found = [peak.theta for peak in _peaks(likelihood.sample(n // 3))[:3]]
         starts = np.vstack([found, _ladder(likelihood)])
     starts = starts.clip(likelihood.low, likelihood.high)
-    if n <= SCREENING_SITES:
+    trial = lru_cache(1)(lambda row: likelihood(starts[row]))
+    if screened := n <= SCREENING_SITES:
         deviances = likelihood.screen(starts)
     else:
-        deviances = np.array([likelihood(theta).deviance for theta in starts])
+        deviances = np.array([trial(row).deviance for row in range(len(starts))])
 
     peaks: list[Trial] = []
     for _ in progress(range(CLIMBS), "Maximising the likelihood"):
-        best = deviances.argmin()
+        best = _best_start(trial, deviances) if screened else int(deviances.argmin())
         start, deviance = starts[best], deviances[best]
         if deviance == np.inf:
             break
@@ -71,13 +72,23 @@ def _peaks(likelihood: Likelihood) -> list[Trial]:
         deviances[np.vecdot(offsets, offsets) < k * APART**2] = np.inf
         # On many rows a climb is dear, so it must promise a new peak.
         if small or all(_parted(likelihood, start, deviance, peak) for peak in peaks):
-            _record(climb(likelihood, start, peaks), peaks)
+            _record(climb(likelihood, trial(best), peaks), peaks)
     if not small and likelihood.n_lengths and likelihood.nugget_is_free:
         # What passed for noise may be finer detail: try half the length and a quarter of λ.
         start = np.maximum(peaks[0].theta - np.log([2] * (k - 1) + [4]), likelihood.low)
-        if _parted(likelihood, start, likelihood(start).deviance, peaks[0]):
-            _record(climb(likelihood, start, peaks), peaks)
+        finer = likelihood(start)
+        if _parted(likelihood, start, finer.deviance, peaks[0]):
+            _record(climb(likelihood, finer, peaks), peaks)
     return peaks
+
+
+def _best_start(trial: Callable[[int], Trial], deviances: Array) -> int:
+    """Screening leaves out the penalty, so correct the leading deviance until one stays ahead."""
+    checked, best = None, int(deviances.argmin())
+    while best != checked and deviances[best] < np.inf:
+        deviances[best] = trial(best).deviance
+        checked, best = best, int(deviances.argmin())
+    return best
 
 
 def _parted(likelihood: Likelihood, start: Array, deviance: float, peak: Trial) -> bool:
@@ -91,14 +102,14 @@ def _record(peak: Trial, peaks: list[Trial]) -> None:
         peaks.insert(sum(other.deviance < peak.deviance + TOLERANCE for other in peaks), peak)
 
 
-def climb(likelihood: Objective, theta: Array, known: Sequence[Trial] = ()) -> Trial:
+def climb(likelihood: Objective, here: Trial, known: Sequence[Trial] = ()) -> Trial:
     """Quasi-Newton (BFGS) steps within the bounds, from one start to its peak.
 
     Unlike a general optimiser it starts from the likelihood's own curvature, and its steps are
     too short to leap over a peak on to the plateau of uncorrelated sites. If it nears one of the
     ``known`` peaks, or has no hope of beating the first of them, it returns that.
     """
-    low, high, here = likelihood.low, likelihood.high, likelihood(theta)
+    low, high = likelihood.low, likelihood.high
     g, B = likelihood.gradient(here), likelihood.curvature(here)
     for taken in range(MOST_STEPS):
         # Damping by the slope keeps steps short along directions that have no curvature, and
@@ -109,15 +120,17 @@ def climb(likelihood: Objective, theta: Array, known: Sequence[Trial] = ()) -> T
         if failed:  # rounding has spoilt the curvature
             B = np.diag(np.abs(B.diagonal()))
             continue
-        step /= max(1, _longest(step) / LONGEST_STEP)
-        fall = -g.dot(step)
-        if known and taken and here.deviance - HOPE * fall - MARGIN > known[0].deviance:
+        shortening = max(1, _longest(step) / LONGEST_STEP)
+        step /= shortening
+        promised = -g.dot(step)
+        top_in_sight = taken and shortening == 1
+        if known and top_in_sight and here.deviance - HOPE * promised - MARGIN > known[0].deviance:
             return known[0]
-        while fall > TOLERANCE:
+        while promised > TOLERANCE:
             there = likelihood(np.minimum(np.maximum(here.theta + step, low), high))
             if there.deviance < here.deviance:
                 break
-            step, fall = 0.3 * step, 0.3 * fall
+            step, promised = 0.3 * step, 0.3 * promised
         else:
             break
         for peak in known:
@@ -131,7 +144,7 @@ def climb(likelihood: Objective, theta: Array, known: Sequence[Trial] = ()) -> T
 
 def _is_near(offset: Array, B: Array) -> bool:
     """Whether an offset is small, either in itself or beside the width of the peak."""
-    return _longest(offset) < SAME_PEAK or offset.dot(B).dot(offset) < SAME_HILLTOP
+    return _longest(offset) < SAME_PEAK or offset.dot(B).dot(offset) < SAME_PEAK_BY_WIDTH
 
 
 def _longest(step: Array) -> float:

@@ -81,8 +81,8 @@ def spans(U: Array) -> bool:
 
 
 def typical_spacing(U: Array) -> float:
-    """The median distance from a site to its nearest neighbour."""
-    if len(U) <= FEW_SITES:
+    """The median distance from a site to its nearest neighbour; infinite for a lone site."""
+    if 1 < len(U) <= FEW_SITES:
         gaps = np.sqrt(np.sort(squared_distances(U, U))[:, 1])
     else:
         gaps = KDTree(U).query(U, 2)[0][:, 1]

@@ -15,14 +15,14 @@ def likelihood_terms(kernel: str, U: Array, Pz: Array, lengths: Array, nuggets: 
     triangular solve for stacks, but Cholesky's factor of K bordered by [P z] ends in L⁻¹[P z].
     """
     (n, d), size = U.shape, sum(Pz.shape)
-    gaps = ((U.T[:, :, None] - U.T[:, None, :]) ** 2).reshape(d, n * n)
+    squared_gaps = ((U.T[:, :, None] - U.T[:, None, :]) ** 2).reshape(d, n * n)
 
-    def terms(rows: Array) -> Array:
-        K = np.zeros((len(rows), size, size))
-        K[:, :n, :n] = CORRELATIONS[kernel].at(rows[:, :d] @ gaps).reshape(-1, n, n)
-        K[:, n:, :n] = Pz.T
+    def terms(settings: Array) -> Array:
+        K = np.zeros((len(settings), size, size))
+        K[:, :n, :n] = CORRELATIONS[kernel].at(settings[:, :d] @ squared_gaps).reshape(-1, n, n)
+        K[:, n:, :n] = Pz.T  # only the lower triangle is read
         diagonals = K.reshape(len(K), -1)[:, :: size + 1]
-        diagonals[:, :n] += rows[:, d:] + JITTER_A_SITE * n
+        diagonals[:, :n] += settings[:, d:] + JITTER_A_SITE * n
         diagonals[:, n:] = 1e200  # any corner will do that keeps K positive definite
         L = np.linalg.cholesky(K)
         T = np.linalg.qr(L[:, n:, :n].mT, "raw")[0].diagonal(0, 1, 2)
@@ -30,5 +30,5 @@ def likelihood_terms(kernel: str, U: Array, Pz: Array, lengths: Array, nuggets: 
         return np.column_stack([T[:, -1] ** 2, np.log(pivots * pivots).sum(axis=1)])
 
     table = np.empty((np.broadcast(lengths[..., 0], nuggets).size, d + 1))
-    table[:, :d], table[:, d] = lengths**-2.0, nuggets
+    table[:, :d], table[:, d] = np.maximum(lengths, 1e-100) ** -2.0, nuggets
     return in_blocks(terms, table, size * size).T

@@ -92,6 +92,7 @@ def thread_count() -> int:
 def one_blas_thread() -> Iterator[None]:
     """Stop BLAS from starting threads of its own, which slow small products and move last bits."""
     # The limit is global, so overlapping callers share one stack and the last out restores it.
+    # threadpoolctl's own limit() describes every library first, which a small fit would notice.
     with _blas_lock:
         libraries = [] if _blas_limits else _blas()
         _blas_limits.append([(library, library.get_num_threads()) for library in libraries])

@@ -24,6 +24,7 @@ from interpolab.methods.random_field import RandomField
 
 MOST_PATH_POINTS = 5_000
 LARGEST_BLOCK = 1_500_000  # entries
+FLOATS_A_DRAW = 16  # about how many the search for a quantile holds, for each query
 NORMAL_DOF = 1e9  # Student's t is then the normal distribution
 
 
@@ -64,8 +65,7 @@ class Posterior(RandomField):
         check_choice("of", of, ("observation", "function"))
         check_level(level)
         queries, tail = self._queries(X), (1 - level) / 2
-        with threads_to_solve(len(self._sites)):
-            draws = [(self._system, self._variance, 1.0)] if plug_in else self._posterior_draws()
+        draws = [(self._system, self._variance, 1.0)] if plug_in else self._posterior_draws()
         weights = np.array([weight for *_, weight in draws])
         summaries = [system.summary(len(queries)) for system, *_ in draws]
         # Integrating out an estimated variance turns each normal into Student's t.
@@ -81,7 +81,9 @@ class Posterior(RandomField):
             low = mixture_quantile(means, scales, weights, dof, tail)
             return np.column_stack([low, -mixture_quantile(-means, scales, weights, dof, tail)])
 
-        scaled = self._in_blocks(ends, queries, self._block_width(len(queries), 16 * len(draws)))
+        scaled = self._in_blocks(
+            ends, queries, self._block_width(len(queries), FLOATS_A_DRAW * len(draws))
+        )
         low, high = self._y_mean + self._y_sd * scaled.T
         return low, high
 
@@ -132,7 +134,7 @@ class Posterior(RandomField):
         """
         if self.__sklearn_is_fitted__():
             U = self._unit_queries(X)
-            mean = self._y_mean + self._y_sd * self._trend(U) @ self._c
+            mean = self._y_mean + self._y_sd * self._trend(U) @ self._system.c
             points, variance = U / self._system.lengths, self.variance_
         elif is_auto(self.length_scale) or is_auto(self.variance):
             raise ValueError("Give length_scale and variance, or call fit to estimate them.")
@@ -147,7 +149,9 @@ class Posterior(RandomField):
 
     def _posterior_draws(self) -> list[tuple[KrigingSystem, float, float]]:
         """Systems with their variances and weights, made once for each fit."""
-        if not self._draws:
+        if self._draws:
+            return self._draws
+        with threads_to_solve(len(self._sites)):
             thetas, weights = self._theta[None], np.ones(1)
             if not self._trend_is_exact:
                 thetas, weights = posterior_draws(self._likelihood, self._theta)
@@ -163,10 +167,10 @@ class Posterior(RandomField):
         queries = self._queries(X)
         return self._frame.to_unit(queries)
 
-    def _block_width(self, queries: int, least: int = 0) -> int:
+    def _block_width(self, n_queries: int, least: int = 0) -> int:
         """Blocks long enough to solve for quickly, yet enough of them to share among threads."""
         n = len(self._sites)
-        rows = min(SOLVED_TOGETHER, LARGEST_BLOCK // n, max(queries // 4, 2 * PANEL))
+        rows = min(SOLVED_TOGETHER, LARGEST_BLOCK // n, max(n_queries // 4, 2 * PANEL))
         return min(max(n, least), BLOCK_ENTRIES // rows)
 
 

@@ -44,7 +44,7 @@ class RandomField(SmoothSurrogate):
         """c in the user's units, for the terms 1, x₁, x₂, …, x₁², x₁x₂, … of the varying inputs."""
         self._require_fit()
         origin, unit = self._frame.origin, self._frame.unit
-        coefficients = self._y_sd * self._trend.monomial_coefficients(self._c, origin, unit)
+        coefficients = self._y_sd * self._trend.monomial_coefficients(self._system.c, origin, unit)
         coefficients[:1] += self._y_mean
         return coefficients
 
@@ -114,7 +114,6 @@ class RandomField(SmoothSurrogate):
         self._likelihood, self._theta = likelihood, best.theta
         self._Pz = np.column_stack([self._trend(U), z])
         self._system, self._variance = self._solve_all(best)
-        self._c = self._system.c
         self._draws: list[tuple[KrigingSystem, float, float]] = []  # made when first needed
 
         lengths = self._system.lengths * self._frame.unit
@@ -186,10 +185,10 @@ class RandomField(SmoothSurrogate):
         return np.broadcast_to(lengths.astype(float), inputs)
 
     def _predict(self, U: Array) -> Array:
-        return self._system.correlations(U) @ self._system.weights + self._trend(U) @ self._c
+        return self._system.correlations(U) @ self._system.weights + self._trend(U) @ self._system.c
 
     def _gradient(self, U: Array) -> Array:
-        return self._system.gradient(U) + self._trend.gradient(U, self._c)
+        return self._system.gradient(U) + self._trend.gradient(U, self._system.c)
 
 
 def _without_copies(U: Array, z: Array) -> tuple[Array, Array]:

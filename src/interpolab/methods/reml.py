@@ -49,10 +49,8 @@ class Likelihood:
 
     def __init__(self, given: Given, U: Array, P: Array, z: Array) -> None:
         self.given, self.U, self.z = given, U, z
-        self.U_and_1, self.U_squared = (
-            np.asfortranarray(np.column_stack([U, np.ones(len(U))])),
-            U * U,
-        )
+        self.U_and_1 = np.asfortranarray(np.column_stack([U, np.ones(len(U))]))
+        self.U_squared = U * U
         basis, sizes, _ = np.linalg.svd(P, full_matrices=False)
         rank = np.count_nonzero(sizes > len(P) * np.finfo(float).eps * sizes[:1])
         if rank < P.shape[1]:  # a sample may not fix every term
@@ -67,6 +65,7 @@ class Likelihood:
         self.nugget_is_free = not known_noise or bool(given.noise_variance and not given.variance)
         self.variance_is_profiled = not given.variance and not given.noise_variance
 
+        # np.unique(U, axis=0) would take as long as three trials of a small fit.
         ordered = U[np.lexsort(U.T)]
         distinct = ordered[first_copies(ordered)]
         self.spacing = min(typical_spacing(distinct), 1.0)

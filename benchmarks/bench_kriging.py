@@ -16,11 +16,12 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern
 from smt.surrogate_models import KRG
 
 import interpolab as il
-from benchmarks.harness import Job
+from benchmarks.harness import Job, in_parts
 from benchmarks.kriging_statistics import otl_circuit
 from interpolab.methods.inputs import Array
 
 QUERIES = 10_000
+QUERIES_A_PART = 500  # where scikit-learn's deviations were quickest, of sizes from 50 to 20,000
 MOST_SITES_FOR_TEN_STARTS = 300
 
 
@@ -31,8 +32,7 @@ def with_egobox(X: Array, y: Array, queries: Array, starts: int) -> Array:
 def with_libkriging(X: Array, y: Array, queries: Array, starts: int) -> Array:
     model = pylibkriging.Kriging(y, X, "gauss", optim=f"BFGS{starts}" if starts > 1 else "BFGS")
     # Its time grows with the square of the number of queries, so it gets a few at a time.
-    parts = np.array_split(queries, len(queries) // 200)
-    return np.concatenate([model.predict(part, return_stdev=False)[0] for part in parts])
+    return in_parts(lambda part: model.predict(part, return_stdev=False)[0], queries, 200)
 
 
 def with_smt(X: Array, y: Array, queries: Array, starts: int) -> Array:
@@ -85,10 +85,17 @@ def deviation_job(
     ours = il.GaussianProcess(kernel, "none", noise, length_scale=length, variance=0.1).fit(X, y)
     shape = {"gaussian": RBF(length), "matern52": Matern(length, nu=2.5)}[kernel]
     theirs = GaussianProcessRegressor(0.1 * shape, alpha=noise**2, optimizer=None).fit(X, y)
+
+    def with_deviation(points: Array) -> Array:
+        return theirs.predict(points, return_std=True)[0]
+
     return Job(
         f"GP mean and sd, {kernel}, ℓ = {length:g}: {n:,} sites, {m:,} queries",
         lambda: ours.predict(queries, return_std=True)[0],
-        {"scikit-learn": lambda: theirs.predict(queries, return_std=True)[0]},
+        {
+            "scikit-learn": partial(with_deviation, queries),
+            "scikit-learn in parts": partial(in_parts, with_deviation, queries, QUERIES_A_PART),
+        },
         il.functions.franke(queries),
         target,
     )

@@ -8,7 +8,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 import interpolab as il
-from benchmarks.harness import Job
+from benchmarks.harness import Job, in_parts
+
+QUERIES_A_PART = 10_000  # where the pipeline was quickest, of sizes from 2,500 to 25,000
 
 
 def jobs() -> Iterator[Job]:
@@ -19,7 +21,12 @@ def jobs() -> Iterator[Job]:
     yield Job(
         "Polynomial, degree 6: 1,000 rows, 100,000 queries",
         lambda: il.Polynomial(6).fit(X, y).predict(queries),
-        {"scikit-learn": lambda: pipeline.fit(X, y).predict(queries)},
+        {
+            "scikit-learn": lambda: pipeline.fit(X, y).predict(queries),
+            "scikit-learn in parts": lambda: in_parts(
+                pipeline.fit(X, y).predict, queries, QUERIES_A_PART
+            ),
+        },
         il.functions.franke(queries),
         2,
     )

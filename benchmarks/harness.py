@@ -60,6 +60,12 @@ def as_accurate(rmse: float, other: float, truth: Array) -> bool:
     return bool(rmse <= max(1.1 * other, 1e-4 * np.ptp(truth)))
 
 
+def in_parts(predict: Callable[[Array], Array], queries: Array, size: int) -> Array:
+    """Some peers are quicker when given their queries a few at a time, so they get that too."""
+    parts = np.array_split(queries, -(-len(queries) // size))
+    return np.concatenate([predict(part) for part in parts])
+
+
 def _sample(run: Callable[[], Array]) -> float:
     time.sleep(PAUSE)
     calls, start = 0, time.perf_counter()

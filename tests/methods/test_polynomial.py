@@ -149,6 +149,17 @@ def test_stepwise_usually_finds_exactly_the_true_terms():
     assert found >= 15
 
 
+@pytest.mark.parametrize("used", [[], [2], [1, 3], [0, 3]])
+def test_inputs_that_stepwise_drops_have_no_slope_and_move_no_other(used):
+    rng = np.random.default_rng(0)
+    X, queries = rng.uniform(1, 2, (2, 80, 4))
+    model = il.Polynomial(2, stepwise=True).fit(X, X[:, used].prod(axis=1))
+    products, slopes = queries[:, used].prod(axis=1), np.zeros_like(queries)
+    slopes[:, used] = products[:, None] / queries[:, used]
+    assert_allclose(model.predict(queries), products)
+    assert_allclose(model.gradient(queries), slopes, atol=1e-9)
+
+
 @pytest.mark.parametrize(
     ("model", "message"),
     [

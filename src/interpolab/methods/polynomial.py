@@ -1,9 +1,10 @@
 """Least-squares polynomials in any number of inputs."""
 
+from collections.abc import Callable
 from math import comb
 
 import numpy as np
-from scipy.linalg import lstsq
+from scipy.linalg import lapack, lstsq, qr
 
 from interpolab.methods import polynomial_basis as basis
 from interpolab.methods.base import SmoothSurrogate, warn
@@ -114,14 +115,15 @@ class Polynomial(SmoothSurrogate):
             chosen = select_terms(A, z, powers)
             powers, A = powers[chosen], A[:, chosen]
 
-        c, _, rank, _ = lstsq(A, z, RANK_TOLERANCE, check_finite=False)
+        solve = _least_squares(A)
+        c, rank = solve(z)
         if self._ridge or rank < len(powers):
             c = basis.legendre_from_monomials(powers) @ _ridge_monomials(
                 U, z, powers, self._ridge, rank
             )
         if not self._ridge:
             # One round of refinement wins back the digits that rounding took.
-            c += lstsq(A, z - A @ c, RANK_TOLERANCE, check_finite=False)[0]
+            c += solve(z - A @ c)[0]
             if rank < len(powers):
                 layout = "sites that are collinear, repeated or too evenly spaced"
                 cause = "too few points" if n < len(powers) else layout
@@ -151,13 +153,26 @@ class Polynomial(SmoothSurrogate):
         return best
 
     def _floats_a_query(self) -> int:
-        return max(self._sum.matrix.shape)
+        tables = len(self._sum.inputs) * (self._sum.degree + 1)
+        return max(*self._sum.matrix.shape, tables // 2)  # they are built a row at a time
 
     def _predict(self, U: Array) -> Array:
         return self._sum(U)
 
     def _gradient(self, U: Array) -> Array:
         return self._sum.gradient(U)
+
+
+def _least_squares(A: Array) -> Callable[[Array], tuple[Array, int]]:
+    """A function from z to the c that minimises |Ac − z|, and A's rank. A = QR is found once."""
+    (reflectors, scales), R = qr(A, mode="raw", check_finite=False)
+
+    def solve(z: Array) -> tuple[Array, int]:
+        rotated = lapack.dormqr("L", "T", reflectors[:, : len(R)], scales, z[:, None], 1)[0]
+        c, _, rank, _ = lstsq(R, rotated[: len(R), 0], RANK_TOLERANCE, check_finite=False)
+        return c, rank
+
+    return solve
 
 
 def _seen_powers(U: Array, degree: int) -> Indices:

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 import interpolab as il
-from interpolab.methods.correlations import CORRELATIONS
+from interpolab.methods.correlations import CORRELATIONS, FEWEST_MIRRORED, among
 from interpolab.methods.distances import Ruler
 from interpolab.methods.kernels import KERNELS
 
@@ -51,3 +51,16 @@ def test_a_query_too_far_to_square_is_infinitely_far():
     rng = np.random.default_rng(0)
     queries = np.vstack([[1e308, 1e308], rng.random((1_000, 2))])
     assert np.isposinf(Ruler(10 * rng.random((30, 2)))(queries)[0]).all()
+
+
+@pytest.mark.parametrize("kernel", CORRELATIONS)
+@pytest.mark.parametrize("n", [FEWEST_MIRRORED - 1, FEWEST_MIRRORED, 400])
+def test_half_of_the_pairs_give_the_whole_matrix(kernel, n):
+    sites, correlation = np.random.default_rng(n).random((n, 3)), CORRELATIONS[kernel]
+    sites[1] = sites[0]
+    apart = ~np.eye(n, dtype=bool)
+    for half, whole in [
+        (correlation.value, correlation.matrix),
+        (correlation.slope, correlation.slopes),
+    ]:
+        assert_allclose(among(sites, half)[apart], whole(sites, sites)[apart], rtol=1e-14)

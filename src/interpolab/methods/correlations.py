@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 
 from interpolab.methods.distances import squared_distances
 from interpolab.methods.inputs import Array
 from interpolab.methods.kernels import decay
 
 CACHED_ENTRIES = 60_000  # two arrays of this size fit in a 1 MB cache
+FEWEST_MIRRORED = 150  # sites; with fewer, mirroring takes longer than it saves
 AT_A_SITE = 1e-20  # s below which a cusp's slope is taken as 0, the mean of its sides
 
 
@@ -33,6 +34,13 @@ class Correlation:
     def slopes(self, A: Array, B: Array) -> Array:
         """ρ'(r) / r for the same pairs as ``matrix``."""
         return _in_pieces(self.slope, squared_distances(A, B))
+
+
+def among(sites: Array, function: Callable[[Array], Array]) -> Array:
+    """A function of s for each pair of different sites, in row order. Ignore the diagonal."""
+    if len(sites) < FEWEST_MIRRORED:
+        return function(cdist(sites, sites, "sqeuclidean"))
+    return squareform(_in_pieces(function, pdist(sites, "sqeuclidean")), checks=False)
 
 
 def _in_pieces(function: Callable[[Array], Array], s: Array) -> Array:

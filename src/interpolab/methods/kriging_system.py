@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from interpolab.methods.blocks import BLOCK_ENTRIES, in_blocks, one_blas_thread
-from interpolab.methods.correlations import CORRELATIONS
+from interpolab.methods.correlations import CORRELATIONS, among
 from interpolab.methods.distances import Ruler
 from interpolab.methods.inputs import Array
 from interpolab.methods.kernels import weighted_offsets
@@ -14,7 +14,7 @@ from interpolab.methods.kernels import weighted_offsets
 # Added to the diagonal, times the number of sites, so that rounding cannot make K indefinite.
 # Much more would cost accuracy on smooth data; much less would make the likelihood rough.
 JITTER_A_SITE = 2e-14
-SOLVED_TOGETHER = 500  # queries; triangular solves are slow on fewer
+SOLVED_TOGETHER = 1_000  # queries; triangular solves are slow on fewer
 PANEL = 64  # rows of L in one step of a solve
 WELL_CONDITIONED = 1e-6  # with a nugget below this, rounding would decide what can be left out
 MANY_A_SITE = 20  # queries; so many repay making a summary of the sites
@@ -46,7 +46,7 @@ class KrigingSystem:
         self.kernel, self.lengths, self.nugget, self.q = kernel, lengths, nugget, q
         self.jitter = JITTER_A_SITE * n
         self.sites = U / lengths
-        K = CORRELATIONS[kernel].matrix(self.sites, self.sites)
+        K = among(self.sites, CORRELATIONS[kernel].value)
         K.ravel()[:: n + 1] = 1 + (nugget + self.jitter)
         self.L, failed = lapack.dpotrf(K.T, lower=1, clean=0, overwrite_a=1)
         if failed:
@@ -129,7 +129,7 @@ class KrigingSystem:
         """
         if self.kernel == "gaussian":  # whose slope is −ρ
             return np.negative(self.L.T, order="F")
-        return CORRELATIONS[self.kernel].slopes(self.sites, self.sites).T
+        return among(self.sites, CORRELATIONS[self.kernel].slope).T
 
     def project(self, V: Array) -> Array:
         """MV, where M = K⁻¹ − K⁻¹P(PᵀK⁻¹P)⁻¹PᵀK⁻¹ is the matrix for which w = Mz."""

@@ -59,8 +59,8 @@ def _peaks(likelihood: Likelihood) -> list[Trial]:
     trial = lru_cache(1)(lambda row: likelihood(starts[row]))
     if screened := n <= SCREENING_SITES:
         deviances = likelihood.screen(starts)
-    else:
-        deviances = np.array([trial(row).deviance for row in range(len(starts))])
+    else:  # backwards, since the first start is the likeliest to be wanted again
+        deviances = np.array([trial(row).deviance for row in reversed(range(len(starts)))])[::-1]
 
     peaks: list[Trial] = []
     for _ in progress(range(CLIMBS), "Maximising the likelihood"):

@@ -7,13 +7,14 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 import numpy as np
-from playwright.sync_api import Request
+from playwright.sync_api import Page
 
 from benchmarks.report import duration, publish
 from tools.browser import DESKTOP, launch
 from tools.execution import execute
 
 SITE = Path(__file__).parent.parent / "_build" / "html"
+QUIET_MS = 2000
 
 KEEP_FIGURES = """
 from interpolab.figures import explorer as _explorer
@@ -64,6 +65,21 @@ def redraw_times(download: Path) -> list[float]:
     return json.loads(notebook.cells[-1].outputs[0].text)
 
 
+def first_view(tab: Page, page: Path) -> int:
+    """Open a page, and count its bytes and those of the frames that it asks for untouched."""
+    urls: list[str] = []
+    tab.on("request", lambda request: urls.append(request.url))
+    tab.goto(page.as_uri())
+    # Typesetting holds back the last frames, and on a slow machine "networkidle" comes first.
+    tab.evaluate("async () => { await window.MathJax?.startup?.promise; }")
+    seen = 0
+    while seen < len(urls):
+        seen = len(urls)
+        tab.wait_for_timeout(QUIET_MS)
+    frames = {page.parent / "frames" / Path(url).name for url in urls if url.endswith(".webp")}
+    return sum(path.stat().st_size for path in [page, *frames])
+
+
 def table() -> Iterator[str]:
     downloads = sorted((SITE / "_sources" / "book").glob("*.ipynb"))
     sliders, first_views = [], []
@@ -71,12 +87,7 @@ def table() -> Iterator[str]:
         for download in downloads:
             tab = browser.new_page(viewport={"width": DESKTOP[0], "height": DESKTOP[1]})
             page = SITE / "book" / f"{download.stem}.html"
-            requests: list[Request] = []
-            tab.on("request", lambda request: requests.append(request))  # noqa: B023
-            tab.goto(page.as_uri(), wait_until="networkidle")
-            frames = {Path(r.url).name for r in requests if r.url.endswith(".webp")}
-            own = [page, *(page.parent / "frames" / name for name in frames)]
-            first_views.append(sum(path.stat().st_size for path in own))
+            first_views.append(first_view(tab, page))
             sliders += tab.evaluate(TIME_SLIDERS)
             tab.close()
     redraws = [seconds for download in downloads for seconds in redraw_times(download)]

@@ -17,7 +17,9 @@ def building_book() -> bool:
 
 def progress(items: Iterable[T], description: str, total: int | None = None) -> Iterable[T]:
     """Iterate over ``items``, with a bar in a terminal or a live notebook."""
-    in_notebook = "ipykernel" in sys.modules
+    # Scripts import IPython too, so ask whether its kernel is running.
+    ipython = sys.modules.get("IPython")
+    in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
     in_terminal = sys.stderr is not None and sys.stderr.isatty()
     if building_book() or not (in_notebook or in_terminal):
         return items

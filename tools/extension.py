@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from html import unescape
+from html import escape, unescape
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("html-page-context", mend_bibliography)
     app.connect("html-page-context", drop_thebe, priority=900)
     app.connect("build-finished", write_files)
+    app.connect("build-finished", write_redirect)
     return {"parallel_read_safe": True}
 
 
@@ -123,6 +124,18 @@ def write_files(app: Sphinx, error: Exception | None) -> None:
             shutil.copytree(source, target, dirs_exist_ok=True)
         else:
             shutil.copy(source, target)
+
+
+def write_redirect(app: Sphinx, error: Exception | None) -> None:
+    """The stock redirect names no icon, so browsers ask for one outside the site."""
+    if error or app.builder.format != "html":
+        return
+    (Path(app.outdir) / "index.html").write_text(
+        f'<!DOCTYPE html>\n<meta charset="utf-8">\n<title>{escape(app.config.html_title)}</title>\n'
+        f'<link rel="icon" href="_static/{Path(app.config.html_favicon).name}">\n'
+        f'<meta http-equiv="refresh" content="0; url={app.config.root_doc}.html">\n',
+        encoding="utf-8",
+    )
 
 
 def _notebooks(app: Sphinx) -> list[str]:

@@ -1,6 +1,7 @@
 """The built site, in a real browser."""
 
 import pytest
+from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from tests.book.pages import PAGES, source
@@ -112,6 +113,11 @@ def test_the_phone_menu_opens(visit, home):
 
 def test_the_root_leads_to_the_front_page(visit, served):
     visit(f"{served}/").wait_for_url("**/book/index.html")
+
+
+def test_the_root_names_an_icon_so_that_none_is_sought_outside_the_site(site):
+    root = BeautifulSoup((site / "index.html").read_text(encoding="utf-8"), "html.parser")
+    assert (site / root.select_one("link[rel=icon]")["href"]).is_file()
 
 
 @pytest.mark.parametrize(("word", "page"), [("Runge", "polynomials"), ("nugget", "kriging")])

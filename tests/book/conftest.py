@@ -95,7 +95,8 @@ class Lab:
         tab.set_default_timeout(PATIENCE)
         tab.goto(f"{self.url}/lab/tree/{path}?token={self.token}")
         tab.locator(".jp-Notebook .jp-Cell").first.wait_for()
-        tab.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+        # The toolbar's indicator says idle before there is a kernel, when Run All does nothing.
+        tab.locator("#jp-main-statusbar").get_by_text("(ipykernel) | Idle").wait_for()
         tab.get_by_role("menuitem", name="Run", exact=True).click()
         tab.locator(".lm-Menu [data-command='runmenu:run-all']").click()
         return tab
